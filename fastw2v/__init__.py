@@ -1,0 +1,34 @@
+"""Fast word2vec and doc2vec, with phrases, multiword expressions and context features."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Each module is imported when one of its names is first used.
+_EXPORTS = {
+    "callbacks": ["CallbackAny2Vec", "StopTraining"],
+    "doc2vec": ["Doc2Vec", "TaggedDocument", "TaggedLineDocument"],
+    "features": ["context_vectors", "token_context_vectors"],
+    "keyedvectors": ["KeyedVectors"],
+    "mwe": ["MWEMatcher"],
+    "patching": ["patch_gensim"],
+    "phrases": ["ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"],
+    "text.corpus": ["Corpus"],
+    "text.readers": ["LineSentence", "PathLineSentences", "Text8Corpus"],
+    "vectorizer": ["ContextVectorizer"],
+    "word2vec": ["Word2Vec"],
+}
+_HOME = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _HOME:
+            return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+        if name in _EXPORTS:
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOME})

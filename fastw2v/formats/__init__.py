@@ -1,0 +1,1 @@
+"""Files of vectors and models, and writing them safely."""

@@ -1,0 +1,1 @@
+"""Text as integers: reading, encoding, counting and matching."""

@@ -1,0 +1,1 @@
+"""The training core: settings, sampling tables, the walk, its backends and threads."""

@@ -1,0 +1,1 @@
+"""Arithmetic on trained vectors: search, pooling and evaluation."""
