@@ -10,16 +10,18 @@ A class that derives from `Saveable` supplies three methods and a set of names:
   names the file. Under `mmap="r"` the matrices are read-only.
 - `_restore_gensim(fields)` does the same from the attributes of gensim's object of that name. A
   nested KeyedVectors is already ours. Any other object is a `Record`, and a function or a class is
-  a `Record` with no fields. It removes from `fields` nothing and may ignore any.
+  a `Record` with no fields.
 - `_managed` names the instance's attributes that the class looks after itself, besides the keys
   of its state. Every other attribute is the user's, and is stored if it is plain data.
 """
+
+from __future__ import annotations
 
 import os
 import warnings
 from collections.abc import Collection
 from importlib import import_module
-from typing import Any, BinaryIO, ClassVar, TypeVar
+from typing import IO, Any, ClassVar, TypeVar
 
 from fastw2v.files import StrPath, open_binary
 from fastw2v.formats import native
@@ -53,7 +55,7 @@ class Saveable:
 
     def save(
         self,
-        fname_or_handle: StrPath | BinaryIO,
+        fname_or_handle: StrPath | IO[bytes],
         separately: object = None,
         sep_limit: object = None,
         ignore: Collection[str] = (),

@@ -5,7 +5,7 @@ import math
 import operator
 import os
 import stat
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 BLOCK_BYTES = 1 << 22  # Small enough that Ctrl-C is answered between two blocks.
 
 
-def bytes_left(file: BinaryIO) -> int | None:
+def bytes_left(file: IO[bytes]) -> int | None:
     """Count the unread bytes of a plain local file; None for a pipe or a decompressor."""
     if not isinstance(getattr(file, "raw", None), io.FileIO):
         return None
@@ -22,7 +22,7 @@ def bytes_left(file: BinaryIO) -> int | None:
 
 
 def read_array(
-    file: BinaryIO, dtype: np.dtype[Any], shape: tuple[int, ...], mmap: Any = None
+    file: IO[bytes], dtype: np.dtype[Any], shape: tuple[int, ...], mmap: Any = None
 ) -> NDArray[Any]:
     """Read the next array, using no more memory than the data that is really there.
 
@@ -56,7 +56,7 @@ def read_array(
     return data.view(dtype).reshape(shape)
 
 
-def write_array(file: BinaryIO, array: NDArray[Any]) -> None:
+def write_array(file: IO[bytes], array: NDArray[Any]) -> None:
     """Write an array's items in C order, copying at most a block of them at a time."""
     rows = np.atleast_1d(array)
     if rows.size:

@@ -6,20 +6,15 @@ import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import IO
 
-from fastw2v.files import StrPath
+from fastw2v.files import StrPath, is_plain, is_remote
 
 _STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 
 
-def is_remote(path: StrPath) -> bool:
-    """Tell a URL from a local path."""
-    return "://" in os.fspath(path)
-
-
 @contextmanager
-def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+def atomic_write(path: StrPath) -> Iterator[IO[bytes]]:
     """Yield a binary file whose contents replace `path` if the block ends without an error.
 
     The data is compressed as the extension says. An existing file keeps its permissions, and a
@@ -52,13 +47,13 @@ def _is_stream(name: str) -> bool:
     return os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
 
 
-def _direct(name: str) -> BinaryIO:
+def _direct(name: str) -> IO[bytes]:
     if name in _STANDARD_STREAMS:  # Opening it by name would empty the target of a shell's `>>`.
         return open(_STANDARD_STREAMS[name], "wb", closefd=False)
     return open(name, "wb")
 
 
-def _create_beside(name: str) -> BinaryIO:
+def _create_beside(name: str) -> IO[bytes]:
     """Create a temporary file that a rename can put in the place of `name`."""
     target = os.path.realpath(name)
     if os.path.isdir(target) or name.endswith(("/", os.sep)):
@@ -73,7 +68,7 @@ def _create_beside(name: str) -> BinaryIO:
 
 
 @contextmanager
-def _replacement(name: str) -> Iterator[BinaryIO]:
+def _replacement(name: str) -> Iterator[IO[bytes]]:
     target = os.path.realpath(name)
     file = _create_beside(name)
     try:
@@ -102,9 +97,11 @@ def _sync_folder(folder: str) -> None:
             os.close(descriptor)
 
 
-@contextmanager
-def _compressed(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
+def _compressed(file: IO[bytes], name: str) -> IO[bytes]:
+    if is_plain(name):
+        return file
+
     from smart_open.compression import compression_wrapper
 
-    with compression_wrapper(file, "wb", filename=name) as output:
-        yield output
+    output: IO[bytes] = compression_wrapper(file, "wb", filename=name)
+    return output

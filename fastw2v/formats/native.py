@@ -12,7 +12,7 @@ import json
 import math
 from collections import Counter, OrderedDict
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +57,7 @@ def can_store(value: object) -> bool:
     return True
 
 
-def write(file: BinaryIO, model: Model) -> None:
+def write(file: IO[bytes], model: Model) -> None:
     """Write a model, without copying its arrays."""
     encoder = _Encoder()
     text = json.dumps(encoder.encode(model, ""), ensure_ascii=False, separators=(",", ":"))
@@ -80,7 +80,7 @@ def write(file: BinaryIO, model: Model) -> None:
         write_array(file, array)
 
 
-def read(file: BinaryIO, mmap: str | None = None) -> Model:
+def read(file: IO[bytes], mmap: str | None = None) -> Model:
     """Read a model. With `mmap`, a mode of `numpy.memmap`, its matrices stay in the file."""
     length = int.from_bytes(file.read(8), "little")
     if length > _MAX_HEADER_BYTES:
@@ -142,7 +142,10 @@ class _Encoder:
             return {"$": "model", "value": [self.encode(part, path) for part in parts]}
         if kind in (np.ndarray, np.memmap):
             return self._encode_array(value, path)
-        if isinstance(value, np.number | np.bool_ | np.str_) and type(value.item()) in _JSON_SCALARS:
+        if (
+            isinstance(value, np.number | np.bool_ | np.str_)
+            and type(value.item()) in _JSON_SCALARS
+        ):
             return value.item()
         raise TypeError(f"cannot store {path[1:]}, a {kind.__name__}")
 

@@ -39,7 +39,9 @@ class VectorTable:
         self._adopt([None] * count, np.zeros((count, vector_size), dtype))
 
     @classmethod
-    def from_arrays(cls: type[T], keys: list[Key], vectors: Array, counts: Array | None = None) -> T:
+    def from_arrays(
+        cls: type[T], keys: list[Key], vectors: Array, counts: Array | None = None
+    ) -> T:
         """Make a table that adopts distinct `keys` and their `vectors`, copying neither."""
         table = cls(np.shape(vectors)[-1])
         table._adopt(keys, vectors)
