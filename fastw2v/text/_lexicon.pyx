@@ -1,0 +1,86 @@
+"""A hash table from spellings to ids, which threads can read without the GIL."""
+
+cimport cython
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
+
+from fastw2v.text._buffer cimport reserve
+
+import os
+
+import numpy as np
+
+# Ids do not depend on the seed. It keeps a crafted text from colliding on purpose.
+cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little")
+
+
+@cython.final
+cdef class Lexicon:
+    """Words, numbered in the order in which they were added, with a count for each."""
+
+    def __cinit__(self):
+        self.words = []
+        self.letter_buffer = bytearray()
+        self.start_buffer = bytearray()
+        self.tally_buffer = bytearray()
+        self.table.seed = SEED
+        self.resize(6)
+
+    def __dealloc__(self):
+        PyMem_Free(self.table.slots)
+
+    @property
+    def counts(self):
+        """A copy of the counts, by id."""
+        return np.frombuffer(self.tally_buffer[: 8 * self.size], np.int64)
+
+    cdef int32_t append(self, object word) except -1:
+        """Give the next id to a word that will not be looked up by its spelling."""
+        if self.size == INT32_MAX:
+            raise ValueError(f"a corpus can hold at most {INT32_MAX:,} distinct tokens")
+        self.tallies = <int64_t*>reserve(self.tally_buffer, 8 * (self.size + 1))
+        self.tallies[self.size] = 0
+        self.words.append(word)
+        self.size += 1
+        return <int32_t>(self.size - 1)
+
+    cdef int32_t insert(self, const Spelling* spelling, object word) except -1:
+        """Give the next id to a word whose spelling is absent."""
+        cdef Py_ssize_t size = spelling.shape // 8
+        cdef char* letters
+        cdef int64_t* starts
+        if <uint64_t>(2 * self.size) > self.table.mask:
+            self.resize(64 - self.table.shift + 1)
+        if size > 8:
+            self.table.letters = letters = reserve(self.letter_buffer, self.letters_used + size)
+            self.table.starts = starts = <int64_t*>reserve(self.start_buffer, 8 * (self.size + 1))
+            memcpy(letters + self.letters_used, spelling.data, size)
+            starts[self.size] = self.letters_used
+            self.letters_used += size
+        cdef Slot slot = Slot(spelling.digest, spelling.shape, self.append(word))
+        place(&self.table, slot)
+        return slot.id
+
+    cdef int resize(self, int bits) except -1:
+        cdef Table old = self.table
+        cdef Slot* slots = <Slot*>PyMem_Calloc(<size_t>1 << bits, sizeof(Slot))
+        cdef uint64_t at
+        if slots == NULL:
+            raise MemoryError
+        self.table.slots = slots
+        self.table.mask = (<uint64_t>1 << bits) - 1
+        self.table.shift = 64 - bits
+        if old.slots != NULL:
+            for at in range(old.mask + 1):
+                if old.slots[at].shape:
+                    place(&self.table, old.slots[at])
+            PyMem_Free(old.slots)
+        return 0
+
+
+cdef inline void place(Table* table, Slot slot) noexcept nogil:
+    cdef uint64_t at = home(table, slot.digest)
+    while table.slots[at].shape:
+        at = (at + 1) & table.mask
+    table.slots[at] = slot
