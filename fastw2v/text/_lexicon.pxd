@@ -1,11 +1,18 @@
 cimport cython
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from fastw2v.text._bits cimport PY_LITTLE_ENDIAN, scramble
 
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT(object text)
+
 cdef enum:
     ABSENT = -1
+    FAILED = -2
+    LONGEST_SPELLING = 1 << 20
     MARGIN = 8  # Bytes that must be readable before a spelling.
 
 cdef struct Spelling:
@@ -33,10 +40,13 @@ cdef class Lexicon:
     cdef int64_t* tallies
     cdef Py_ssize_t size, letters_used
     cdef bytearray letter_buffer, start_buffer, tally_buffer
+    cdef object slot_array
+    cdef dict others  # Tokens that have no spelling: all but ordinary strings.
     cdef readonly list words
 
     cdef int32_t append(self, object word) except -1
     cdef int32_t insert(self, const Spelling* spelling, object word) except -1
+    cdef int32_t identify_other(self, object token, bint add) except FAILED
     cdef int resize(self, int bits) except -1
 
 
@@ -82,3 +92,19 @@ cdef inline int32_t find(const Table* table, const Spelling* spelling) noexcept 
         elif not slot.shape:
             return ABSENT
         at = (at + 1) & table.mask
+
+
+cdef inline int32_t identify(Lexicon lexicon, object token, bint add) except FAILED:
+    """Return a token's id. A new token is given one if `add` is set, and is ABSENT if not."""
+    # A compact string's header precedes its characters, which is the margin that `spell` needs.
+    # Equal strings have equal widths, so their bytes can be compared as they are stored.
+    if not (
+        type(token) is str
+        and PyUnicode_IS_COMPACT(token)
+        and 0 < PyUnicode_GET_LENGTH(token) <= LONGEST_SPELLING
+    ):
+        return lexicon.identify_other(token, add)
+    cdef uint32_t width = PyUnicode_KIND(token), size = PyUnicode_GET_LENGTH(token) * width
+    cdef Spelling spelling = spell(&lexicon.table, <char*>PyUnicode_DATA(token), size, width)
+    cdef int32_t word = find(&lexicon.table, &spelling)
+    return lexicon.insert(&spelling, token) if word == ABSENT and add else word

@@ -1,11 +1,16 @@
 """A hash table from spellings to ids, which threads can read without the GIL."""
 
 cimport cython
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.unicode cimport (
+    PyUnicode_DATA,
+    PyUnicode_FromKindAndData,
+    PyUnicode_GET_LENGTH,
+    PyUnicode_KIND,
+)
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from fastw2v.text._buffer cimport reserve
+from fastw2v.text._buffer cimport address, reserve
 
 import os
 
@@ -17,23 +22,48 @@ cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little")
 
 @cython.final
 cdef class Lexicon:
-    """Words, numbered in the order in which they were added, with a count for each."""
+    """Words, numbered in the order in which they were added, with a count for each.
+
+    One lexicon is filled either from files or from Python objects: the two spell differently.
+    """
 
     def __cinit__(self):
         self.words = []
+        self.others = {}
         self.letter_buffer = bytearray()
         self.start_buffer = bytearray()
         self.tally_buffer = bytearray()
         self.table.seed = SEED
         self.resize(6)
 
-    def __dealloc__(self):
-        PyMem_Free(self.table.slots)
-
     @property
     def counts(self):
         """A copy of the counts, by id."""
         return np.frombuffer(self.tally_buffer[: 8 * self.size], np.int64)
+
+    def ids(self, list tokens not None, bint add=False):
+        """Return the tokens' ids. New ones are given ids if `add` is set, and are -1 if not."""
+        return np.array([identify(self, token, add) for token in tokens], np.int32)
+
+    cdef int32_t identify_other(self, object token, bint add) except FAILED:
+        if isinstance(token, str):
+            token = PyUnicode_FromKindAndData(  # A plain, compact copy.
+                PyUnicode_KIND(token), PyUnicode_DATA(token), PyUnicode_GET_LENGTH(token)
+            )
+            if 0 < len(token) <= LONGEST_SPELLING:
+                return identify(self, token, add)
+        try:
+            word = self.others.get(token, ABSENT)
+        except TypeError as error:
+            raise TypeError(
+                f"a {type(token).__name__} cannot be a token: a sentence is a flat list of "
+                "strings or other hashable values"
+            ) from error
+        if word == ABSENT and add:
+            if isinstance(token, np.generic):
+                token = token.item()
+            word = self.others[token] = self.append(token)
+        return word
 
     cdef int32_t append(self, object word) except -1:
         """Give the next id to a word that will not be looked up by its spelling."""
@@ -63,19 +93,18 @@ cdef class Lexicon:
         return slot.id
 
     cdef int resize(self, int bits) except -1:
-        cdef Table old = self.table
-        cdef Slot* slots = <Slot*>PyMem_Calloc(<size_t>1 << bits, sizeof(Slot))
         cdef uint64_t at
-        if slots == NULL:
-            raise MemoryError
+        # NumPy asks the system for huge pages, which makes a large table much quicker.
+        slot_array = np.zeros(sizeof(Slot) << bits, np.uint8)
+        cdef Slot* slots = <Slot*>address(slot_array)
+        cdef Table old = self.table
         self.table.slots = slots
         self.table.mask = (<uint64_t>1 << bits) - 1
         self.table.shift = 64 - bits
-        if old.slots != NULL:
-            for at in range(old.mask + 1):
-                if old.slots[at].shape:
-                    place(&self.table, old.slots[at])
-            PyMem_Free(old.slots)
+        for at in range(old.mask + 1 if old.slots != NULL else 0):
+            if old.slots[at].shape:
+                place(&self.table, old.slots[at])
+        self.slot_array = slot_array
         return 0
 
 

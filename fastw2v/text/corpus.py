@@ -5,22 +5,31 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from typing import Any, overload
+from typing import IO, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.cores import resolve_workers
+from fastw2v.text._decoding import Speller, token_lists
 from fastw2v.text._lexicon import Lexicon
 from fastw2v.text.blocks import Reading, Source, read_blocks
 from fastw2v.text.encoder import Encoder
+from fastw2v.text.pieces import PIECE_SIZE, Piece, cut_pieces, tidy_sentences
 from fastw2v.text.readers import TextFiles
-from fastw2v.text.scanning import Piece, scan, tidy_sentences
+from fastw2v.text.scanning import scan
 from fastw2v.text.spool import Spool
 
-_PIECE_SIZE = 1 << 18
+_DECODED_AT_ONCE = 64
 _ORIGIN = np.zeros(1, np.int64)
+
+
+class Encodable:
+    """Sentences that know a quicker way to become a `Corpus` than being iterated."""
+
+    def encoded(self, workers: int | None = None) -> Corpus:
+        """Return the sentences as a corpus."""
+        raise NotImplementedError
 
 
 class Corpus:
@@ -41,6 +50,8 @@ class Corpus:
     _counts: NDArray[np.int64]
 
     def __init__(self, sentences: Iterable[Iterable[Any]], *, workers: int | None = None) -> None:
+        if isinstance(sentences, Encodable):
+            sentences = sentences.encoded(workers)
         if isinstance(sentences, Corpus):
             vars(self).update(vars(sentences))
         elif isinstance(sentences, TextFiles) and not sentences.is_customised():
@@ -75,16 +86,16 @@ class Corpus:
         """
         blocks = read_blocks(path, Reading(encoding, errors, tokenize, share).checked())
         lexicon = Lexicon()
-        return cls._from_pieces(scan(blocks, lexicon, resolve_workers(workers)), lexicon)
+        return cls.from_pieces(scan(blocks, lexicon, resolve_workers(workers)), lexicon)
 
     @classmethod
-    def _from_pieces(cls, pieces: Iterable[Piece], lexicon: Any) -> Corpus:
+    def from_pieces(cls, pieces: Iterable[Piece], lexicon: Lexicon | Encoder) -> Corpus:
+        """Build a corpus from encoded pieces and the lexicon that making them fills."""
         corpus = cls.__new__(cls)
         corpus._collect(pieces, lexicon)
         return corpus
 
-    def _collect(self, pieces: Iterable[Piece], lexicon: Any) -> None:
-        """Store the pieces, and then the `words` and `counts` that making them has gathered."""
+    def _collect(self, pieces: Iterable[Piece], lexicon: Lexicon | Encoder) -> None:
         with Spool(np.int32) as tokens, Spool(np.int64) as offsets:
             offsets.append(_ORIGIN)
             for ids, ends in pieces:
@@ -126,12 +137,22 @@ class Corpus:
             return [self[number] for number in range(len(self))[index]]
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"no sentence {index} in a corpus of {len(self)}")
-        start, stop = self._offsets[index % len(self) :][:2]
-        return [self._words[word] for word in self._tokens[start:stop].tolist()]
+        return token_lists(self._words, self._tokens, self._offsets[index % len(self) :][:2])[0]
 
     def __iter__(self) -> Iterator[list[Any]]:
-        for start, stop in pairwise(self._offsets):
-            yield [self._words[word] for word in self._tokens[start:stop].tolist()]
+        for first in range(0, len(self), _DECODED_AT_ONCE):
+            offsets = self._offsets[first : first + _DECODED_AT_ONCE + 1]
+            yield from token_lists(self._words, self._tokens, offsets)
+
+    def write(self, file: IO[bytes]) -> None:
+        """Write a sentence a line to an open binary file, in UTF-8, with spaces between tokens."""
+        spellings = [str(word) for word in self._words]
+        if " ".join(spellings).split() != spellings:
+            word = next(word for word in spellings if word.split() != [word])
+            raise ValueError(f"the token {word!r} would not read back: it is empty or has spaces")
+        speller = Speller([word.encode() for word in spellings])
+        for tokens, ends in cut_pieces(self._tokens, self._offsets):
+            file.write(speller.text(tokens, ends))
 
     def __repr__(self) -> str:
         return (
@@ -154,7 +175,7 @@ def encode(sentences: Iterable[Iterable[Any]], encoder: Encoder) -> Iterator[Pie
     check_sentences(sentences)
     iterator = iter(sentences)
     while True:
-        tokens, offsets = encoder.take(iterator, _PIECE_SIZE, _PIECE_SIZE)
+        tokens, offsets = encoder.take(iterator, PIECE_SIZE, PIECE_SIZE)
         yield tokens, offsets[1:]
-        if max(len(tokens), len(offsets) - 1) < _PIECE_SIZE:
+        if max(len(tokens), len(offsets) - 1) < PIECE_SIZE:
             return
