@@ -66,6 +66,18 @@ def read_blocks(source: Source, reading: Reading) -> Iterator[str]:
         yield from map(separate_words, blocks) if reading.tokenize else blocks
 
 
+def read_lines(source: Source, reading: Reading) -> Iterator[str]:
+    """Yield each line of a file, without its end."""
+    unfinished: list[str] = []
+    for block in read_blocks(source, reading):
+        *lines, rest = block.split("\n")
+        if lines:
+            lines[0] = "".join([*unfinished, lines[0]])
+            unfinished.clear()
+        unfinished.append(rest)
+        yield from lines
+
+
 def first_lines(blocks: Iterable[str], limit: int) -> Iterator[str]:
     """Pass on only the first `limit` lines."""
     for block in blocks if limit else ():

@@ -1,0 +1,84 @@
+"""`fastw2v features`: turn a TSV of instances into a .npy file of context sums."""
+
+import argparse
+import io
+from itertools import islice
+
+import numpy as np
+
+from fastw2v.features import context_vectors
+from fastw2v.formats.atomic import atomic_write, check_writable
+from fastw2v.keyedvectors import load_vectors
+from fastw2v.mwe import MWEMatcher
+from fastw2v.text.instances import read_instances
+from fastw2v.vectors.pooling import SCHEMES, weighting
+
+_BATCH = 1 << 14
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("vectors", help="word vectors or a model, in any format")
+    add("instances", help="a TSV whose last columns are the focus's position and the tokens")
+    add("output", help="the .npy file to write: one float32 row an instance")
+    scheme = parser.add_mutually_exclusive_group().add_argument
+    scheme("--scheme", choices=SCHEMES, default="pyramid", help="default: pyramid")
+    scheme("--weights", type=float, nargs="+", metavar="W", help="for distances 0, 1, 2 ...")
+    add("--radius", type=int, default=3, help="of the window (default 3)")
+    add("--slope", type=float, default=0.1, help="of the pyramid (default 0.1)")
+    add("--mean", action="store_true", help="divide each sum by its total weight")
+    add("--mwe", action="store_true", help="first merge the expressions that have vectors")
+    add("--delimiter", default="_", help="what joins an expression's words (default _)")
+    add("--focus-column", type=_column, default=-2, metavar="N", help="default: the last but one")
+    add("--text-column", type=_column, default=-1, metavar="N", help="default: the last")
+    add("--header", action="store_true", help="the first line names the columns")
+    add("--encoding", default="utf-8", help="of the instances (default utf-8)")
+    add("--threads", "--workers", type=int, help="default: all usable cores")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Write a row of features for each instance."""
+    scheme = arguments.weights or arguments.scheme
+    weighting(scheme, arguments.radius, arguments.slope)
+    check_writable(arguments.output)
+    instances = read_instances(
+        arguments.instances,
+        text_column=arguments.text_column,
+        focus_column=None if scheme == "fullsent" else arguments.focus_column,
+        header=arguments.header,
+        encoding=arguments.encoding,
+    )
+    batch = list(islice(instances, _BATCH))  # A wrong file shows before the vectors are loaded.
+    wv = load_vectors(arguments.vectors)
+    matcher = MWEMatcher.from_vectors(wv, arguments.delimiter) if arguments.mwe else None
+    parts = []
+    while batch:
+        parts.append(
+            context_vectors(
+                wv,
+                [instance.tokens for instance in batch],
+                None if scheme == "fullsent" else [instance.focus or 0 for instance in batch],
+                scheme,
+                matcher,
+                radius=arguments.radius,
+                slope=arguments.slope,
+                mean=arguments.mean,
+                workers=arguments.threads,
+            )
+        )
+        batch = list(islice(instances, _BATCH))
+    # NumPy's own writer would bypass a compressor, and needs the rows in one more copy.
+    header = io.BytesIO()
+    shape = sum(map(len, parts)), wv.vector_size
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
+    )
+    with atomic_write(arguments.output) as file:
+        file.writelines([header.getvalue(), *(part.data.cast("B") for part in parts)])
+
+
+def _column(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"columns are numbered from 1; got {text!r}")
+    return int(text) - 1
