@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from typing import IO, TypeAlias
+from typing import IO
 
-StrPath: TypeAlias = "str | os.PathLike[str]"
+StrPath = str | os.PathLike[str]
 
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".lz4")
 

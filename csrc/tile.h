@@ -1,0 +1,92 @@
+/* The training step that every mode reduces to, and the table through which a backend offers it.
+ *
+ * A tile scores M input rows X against N output rows Y. Output j has a sign s_j: +1 if it should
+ * fire, -1 if it should not, 0 to leave it out. A pair's margin is m = s * (x . y) and its loss is
+ * -log sigmoid(m), whose derivative in x . y is -s * sigmoid(-m). One step of descent is therefore
+ *
+ *     G = rate * s * sigmoid(-m);    sinks += G Y;    Y += G' X.
+ *
+ * A step is a few tiles. A backend may cut them into blocks and score several blocks before it
+ * applies any, and rows may repeat. Backends agree to first order in the rate, and lose no update.
+ *
+ * Rows are shared between threads without locks (Hogwild). That race is deliberate: a lost or
+ * stale float is noise that gradient descent absorbs, and no address depends on a row's contents.
+ */
+#ifndef FASTW2V_TILE_H
+#define FASTW2V_TILE_H
+
+#include <math.h>
+#include <stddef.h>
+
+/* Beyond this margin the sigmoid is flat in float32; clamping there keeps denormals away. */
+#define MARGIN_LIMIT 30.0f
+/* Healthy scores stay below about 100. One past this, or a NaN, means that training diverged. */
+#define SCORE_LIMIT 1e4f
+/* The most tiles in one step. */
+#define MAX_TILES 5
+/* The most inputs that a backend takes in one block. */
+#define MAX_BLOCK_INPUTS 16
+
+/* The log-likelihood, kept as a running product so that a logarithm is rarely needed. */
+typedef struct {
+    double log_part;
+    double product;
+} Likelihood;
+
+typedef struct {
+    float **inputs;
+    /* Where the inputs' error is added: usually the inputs themselves. A pooled tile adds its one
+     * error to every sink; any other has one sink for each input. */
+    float **sinks;
+    float **outputs;
+    float *signs;
+    int input_count, sink_count, output_count;
+    /* Of a pooled tile: X is the sum of the inputs times input_scale, and sinks take the error
+     * times sink_scale. */
+    float input_scale, sink_scale;
+} Tile;
+
+typedef struct {
+    Tile tiles[MAX_TILES];
+    int tile_count;
+    int width; /* floats in a row */
+    int pooled;
+    int outputs_learn; /* 0 during inference, when they may be read-only memory */
+    float rate;
+
+    /* Rows that the next step will need, for the backend to prefetch as it works. */
+    float **upcoming;
+    int upcoming_count;
+
+    Likelihood *likelihood; /* NULL unless the loss is wanted */
+    int max_outputs;        /* in any tile */
+    float *scratch;         /* scratch_floats() of them, aligned to 64 bytes */
+} Step;
+
+typedef struct {
+    /* Returns 0, without applying the offending block, if a score is past SCORE_LIMIT. */
+    int (*run)(const Step *step);
+    /* row += scale * change */
+    void (*add_scaled)(float *row, const float *change, float scale, int width);
+} Backend;
+
+/* Room for two copies of a block's rows, and two of its scores. */
+static inline size_t scratch_floats(size_t width, size_t max_outputs) {
+    size_t outputs = max_outputs + 16;
+    return 2 * (MAX_BLOCK_INPUTS + outputs) * (width + 16) + 2 * MAX_BLOCK_INPUTS * outputs;
+}
+
+/* Count one pair, to whose right answer the model gave the probability 1 / odds. */
+static inline void likelihood_add(Likelihood *likelihood, float odds) {
+    likelihood->product *= odds;
+    if (likelihood->product > 1e250) {
+        likelihood->log_part += log(likelihood->product);
+        likelihood->product = 1;
+    }
+}
+
+static inline double likelihood_loss(const Likelihood *likelihood) {
+    return likelihood->log_part + log(likelihood->product);
+}
+
+#endif

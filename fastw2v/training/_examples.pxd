@@ -1,0 +1,60 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+
+cdef enum:
+    CHUNK = 10000  # tokens that a worker takes at a time
+    LOOKAHEAD = 5  # examples between asking for a row and using it
+    LANES = 5  # stretches of a chunk that are trained in turn and share negatives
+
+
+cdef struct Example:
+    int32_t centre  # index into `words`
+    int32_t before  # context words on each side
+    int32_t after
+    int32_t first_negative  # index into `negatives`
+    int64_t sentence
+
+
+@cython.final
+cdef class Text:
+    cdef const int32_t[::1] tokens
+    cdef const int64_t[::1] offsets
+    cdef const int32_t[::1] word_rows
+    cdef const int32_t[::1] tag_rows
+    cdef const int64_t[::1] tag_offsets
+    cdef readonly int64_t origin
+    cdef int64_t longest_sentence
+    cdef int64_t most_tags
+    cdef int64_t words_needed
+    cdef int64_t tags_needed
+
+    cdef int64_t sentence_at(self, int64_t position) noexcept nogil
+
+
+@cython.final
+cdef class Planner:
+    cdef Text text
+    cdef const uint32_t[::1] keep
+    cdef const uint32_t[:, ::1] alias
+    cdef int32_t window
+    cdef int32_t reach
+    cdef int32_t negative
+    cdef bint shrink
+    cdef list memory
+    cdef uint64_t stream
+    cdef int64_t origin  # added to a position to number its random draw
+    cdef Example *in_order
+
+    # The plan: valid until the next call, and readable for 2 * LOOKAHEAD steps past its end.
+    cdef int32_t *words
+    cdef int32_t word_count
+    cdef Example *examples
+    cdef int32_t *negatives
+
+    cdef int32_t plan(
+        self, int64_t start, int64_t end, uint64_t stream, int lanes
+    ) noexcept nogil
+    cdef bint survives(self, int64_t position) noexcept nogil
+    cdef void add_sentence(self, int64_t start, int64_t end, int64_t sentence) noexcept nogil
+    cdef void interleave(self, const Example *examples, int32_t count, int lanes) noexcept nogil
+    cdef void draw_negatives(self, int32_t count, uint64_t stream) noexcept nogil
