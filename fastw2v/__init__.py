@@ -7,8 +7,8 @@ __version__ = "0.1.0"
 
 # Each module is imported when one of its names is first used.
 _EXPORTS = {
-    "callbacks": ["CallbackAny2Vec", "StopTraining"],
-    "doc2vec": ["Doc2Vec", "TaggedDocument", "TaggedLineDocument"],
+    "callbacks": ["CallbackAny2Vec", "Checkpoint", "StopTraining"],
+    "doc2vec": ["Doc2Vec", "TaggedCorpus", "TaggedDocument", "TaggedLineDocument"],
     "features": ["context_vectors", "token_context_vectors"],
     "keyedvectors": ["KeyedVectors"],
     "mwe": ["MWEMatcher"],
@@ -16,6 +16,8 @@ _EXPORTS = {
     "phrases": ["ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"],
     "text.corpus": ["Corpus"],
     "text.readers": ["LineSentence", "PathLineSentences", "Text8Corpus"],
+    "text.vocabulary": ["RULE_DEFAULT", "RULE_DISCARD", "RULE_KEEP"],
+    "training.trainer": ["DivergenceError"],
     "vectorizer": ["ContextVectorizer"],
     "word2vec": ["Word2Vec"],
 }

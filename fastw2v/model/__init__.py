@@ -1,0 +1,1 @@
+"""The methods that Word2Vec and Doc2Vec share, one group a module."""
