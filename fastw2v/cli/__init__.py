@@ -46,6 +46,11 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv or ["--help"])
 
 
+def one_line(error: BaseException) -> str:
+    """Describe an error for the terminal."""
+    return " ".join(str(error).splitlines()) or type(error).__name__
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A user's mistake is reported in one line."""
     arguments = _parse(sys.argv[1:] if argv is None else argv)
@@ -59,7 +64,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except _USER_ERRORS as error:
-        message = " ".join(str(error).splitlines()) or type(error).__name__
-        print(f"fastw2v {arguments.command}: {message}", file=sys.stderr)
+        print(f"fastw2v {arguments.command}: {one_line(error)}", file=sys.stderr)
         return 1
     return 0

@@ -1,0 +1,180 @@
+"""`fastw2v train`: Google's `word2vec` command, with saved models and MPI besides."""
+
+import argparse
+import os
+import sys
+from typing import Any
+
+from fastw2v.callbacks import Checkpoint
+from fastw2v.cli import one_line, training_options
+
+from fastw2v.formats.counts import read_counts, write_counts
+from fastw2v.text.readers import LineSentence, PathLineSentences
+from fastw2v.vectors.clustering import cluster
+from fastw2v.word2vec import Word2Vec
+
+_DEFAULTS: dict[str, Any] = {
+    "vector_size": 100,
+    "window": 5,
+    "sample": 1e-3,
+    "hs": 0,
+    "negative": 5,
+    "epochs": 5,
+    "min_count": 5,
+    "seed": 1,
+    "backend": "auto",
+}
+_LAST_SHARE_OF_RATE = 1e-4
+_FIXED_ONCE_BUILT = ("vector_size", "sg")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags."""
+
+    def file(*names: str, help: str, required: bool = False) -> None:
+        parser.add_argument(*names, metavar="FILE", help=help, required=required)
+
+    file("-train", "--train", "--input", help="text, a sentence a line, or a folder", required=True)
+    file("-output", "--output", help="where to write the vectors")
+    parser.add_argument(
+        "-binary",
+        "--binary",
+        type=int,
+        choices=(0, 1),
+        nargs="?",
+        const=1,
+        default=0,
+        help="1 writes binary vectors, 0 text (default)",
+    )
+    parser.add_argument(
+        "-cbow",
+        "--cbow",
+        type=int,
+        choices=(0, 1),
+        nargs="?",
+        const=1,
+        help="1 for CBOW (default), 0 for skip-gram",
+    )
+    parser.add_argument(
+        "--sg", "--skip-gram", dest="cbow", action="store_const", const=0, help="same as -cbow 0"
+    )
+    parser.add_argument(
+        "-classes",
+        "--classes",
+        type=int,
+        default=0,
+        metavar="N",
+        help="write each word's class among N, by k-means, instead of its vector",
+    )
+    training_options.add_model_arguments(
+        parser, {**_DEFAULTS, "alpha": "0.05 CBOW, 0.025 skip-gram"}
+    )
+    training_options.add_reading_arguments(parser)
+    file("-save-vocab", "--save-vocab", help="write the words and their counts")
+    file("-read-vocab", "--read-vocab", help="take words and counts from here, not from the text")
+    file("--save-model", help="save the whole model")
+    file("--load-model", help="go on from a saved model, adding the text's new words")
+    file("--checkpoint", help="save the whole model here after each epoch")
+    parser.add_argument("--resume", action="store_true", help="finish the checkpoint's run, if any")
+    parser.add_argument("--mpi", action="store_true", help="share the work among mpiexec's ranks")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Train, alone or as one of MPI's ranks."""
+    if not arguments.mpi:
+        _train(arguments, None)
+        return
+    try:
+        from mpi4py import MPI
+        from mpi4py.run import set_abort_status
+    except ImportError as error:
+        raise ImportError("--mpi needs mpi4py: install fastw2v's `mpi` extra") from error
+    comm = MPI.COMM_WORLD
+    sys.excepthook = lambda _, error, __: print(
+        f"fastw2v train: rank {comm.rank}: {one_line(error)}", file=sys.stderr
+    )
+    set_abort_status(1)  # A rank that exits early must not leave the others waiting.
+    _train(arguments, comm)
+    set_abort_status(0)
+
+
+def _train(arguments: argparse.Namespace, comm: Any) -> None:
+    writes = comm is None or comm.rank == 0
+    results = [arguments.output, arguments.save_model, arguments.checkpoint]
+    _check_flags(arguments, [*results, arguments.save_vocab] if writes else None)
+    reader = PathLineSentences if os.path.isdir(arguments.train) else LineSentence
+    share = comm and (comm.rank, comm.size)
+    text = reader(arguments.train, share=share, **training_options.reading_options(arguments))
+
+    resumes = arguments.resume and os.path.exists(arguments.checkpoint)
+    model = _model(arguments, arguments.checkpoint if resumes else arguments.load_model, comm)
+    if not resumes:
+        update = arguments.load_model is not None
+        if arguments.read_vocab:
+            counts = read_counts(arguments.read_vocab, arguments.encoding)
+            counts.pop("</s>", None)  # The C tool's count of lines.
+            model.build_vocab_from_freq(counts, update=update)
+        else:
+            model.build_vocab(text, update=update)
+    if writes:
+        training_options.report_vocabulary(arguments, model)
+        if arguments.save_vocab:
+            write_counts(arguments.save_vocab, model.wv.index_to_key, model.wv.expandos["count"])
+    if not any(results):
+        return
+    model.train(
+        text,
+        callbacks=[Checkpoint(arguments.checkpoint)] if arguments.checkpoint else [],
+        progress=training_options.shows_progress(arguments),
+        resume=resumes,
+    )
+    if writes:
+        _write_results(arguments, model)
+
+
+def _check_flags(arguments: argparse.Namespace, outputs: list[str | None] | None) -> None:
+    if arguments.classes < 0:
+        raise ValueError(f"-classes must not be negative; got {arguments.classes}")
+    if arguments.resume and not arguments.checkpoint:
+        raise ValueError("--resume needs --checkpoint FILE")
+    if outputs is not None:
+        training_options.check_outputs(
+            arguments.train, outputs, "-output FILE or --save-model FILE"
+        )
+
+
+def _model(arguments: argparse.Namespace, saved: str | None, comm: Any) -> Word2Vec:
+    """Make a model with the C tool's defaults, or load one and apply the flags that were given."""
+    settings = training_options.given_settings(arguments)
+    if arguments.cbow is not None:
+        settings["sg"] = 1 - arguments.cbow
+    if saved is None:
+        settings.setdefault("alpha", 0.025 if settings.get("sg") else 0.05)
+    if "alpha" in settings:
+        settings["min_alpha"] = settings["alpha"] * _LAST_SHARE_OF_RATE
+    fresh = Word2Vec(**_DEFAULTS | settings, workers=arguments.workers, comm=comm)
+    model = fresh if saved is None else Word2Vec.load(saved)
+    if type(model) is not Word2Vec:
+        raise ValueError(f"{saved} holds a {type(model).__name__}, not a Word2Vec model")
+    for name, value in settings.items():
+        is_fixed = name in _FIXED_ONCE_BUILT or (
+            saved == arguments.checkpoint and name != "backend"
+        )
+        if is_fixed and getattr(model, name) != value:
+            raise ValueError(
+                f"{saved} has {name}={getattr(model, name)}, which cannot become {value}"
+            )
+        setattr(model, name, value)
+    model.workers, model.comm = fresh.workers, comm
+    model.compute_loss |= arguments.loss
+    return model
+
+
+def _write_results(arguments: argparse.Namespace, model: Word2Vec) -> None:
+    if arguments.save_model:
+        model.save(arguments.save_model)
+    if arguments.output and arguments.classes:
+        classes = cluster(model.wv.vectors, arguments.classes)
+        write_counts(arguments.output, model.wv.index_to_key, classes)
+    elif arguments.output:
+        model.wv.save_word2vec_format(arguments.output, binary=bool(arguments.binary), dialect="c")
