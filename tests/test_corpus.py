@@ -55,6 +55,12 @@ def test_equal_bytes_of_different_widths_are_different_words():
     assert_encodes(Corpus([sentence] * 2), [sentence] * 2)
 
 
+def test_words_that_differ_in_one_letter_anywhere_are_different_words():
+    words = [f"{'a' * i}{letter}{'a' * j}" for i in range(20) for j in range(20) for letter in "bж"]
+    assert_encodes(Corpus([words] * 2), [words] * 2)
+    assert_encodes(Corpus.from_file(io.StringIO(" ".join(words * 2))), [words * 2])
+
+
 def test_numpy_scalars_become_python_ones():
     corpus = Corpus([np.arange(2), np.array(["a"]), [np.int64(1), np.int32(7), np.str_("b"), "a"]])
     assert corpus.words == [0, 1, "a", 7, "b"]

@@ -57,7 +57,7 @@ def test_scores_and_joins_follow_the_definition(sentences, rule, connectors, lea
             }
 
 
-@pytest.mark.parametrize(("scoring", "threshold"), [("default", 0.3), ("npmi", 0.03)])
+@pytest.mark.parametrize(("scoring", "threshold"), [("default", 0.2), ("npmi", 0.03)])
 @pytest.mark.parametrize("connectors", [(), ("of", "the")])
 def test_gensim_finds_the_same(scoring, threshold, connectors):
     gensim = pytest.importorskip("gensim.models.phrases")

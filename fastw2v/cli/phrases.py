@@ -70,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
                 file=sys.stderr,
             )
     with atomic_write(arguments.output) as file:
-        corpus.write(file)
+        corpus.write(file, workers=arguments.threads)
 
 
 def _thresholds(arguments: argparse.Namespace) -> list[float]:

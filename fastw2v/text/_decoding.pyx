@@ -6,12 +6,14 @@ from cpython.ref cimport Py_INCREF
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
+from fastw2v.text._bits cimport prefetch
 from fastw2v.text._buffer cimport reserve, trim
 
 import numpy as np
 
 cdef enum:
     SHORT = 16  # Words up to this size are copied as one block, whatever their length.
+    AHEAD = 16  # How many tokens before its turn a word is fetched.
 
 
 @cython.boundscheck(True)
@@ -44,23 +46,29 @@ cdef class Speller:
     @cython.boundscheck(True)
     def text(self, const int32_t[::1] tokens, const int64_t[::1] ends):
         """Spell a piece, with an LF at each of `ends` and a space after every other token."""
-        cdef bytearray buffer = bytearray()
         cdef const char* letters = self.letters
-        cdef char* out
-        cdef Py_ssize_t used = 0, at = 0, line, line_start, start, size
-        for line in range(ends.shape[0] + 1):
-            line_start = used
-            while at < (ends[line] if line < ends.shape[0] else tokens.shape[0]):
-                start = self.starts[tokens[at]]
-                size = self.starts[tokens[at] + 1] - start
-                out = reserve(buffer, used + size + SHORT) + used
-                if size <= SHORT:
-                    memcpy(out, letters + start, SHORT)
-                else:
-                    memcpy(out, letters + start, size)
-                used += size
-                at += 1
-            if line < ends.shape[0]:
-                used += used == line_start
-                reserve(buffer, used)[used - 1] = b"\n"
+        cdef const int64_t[::1] starts = self.starts
+        cdef Py_ssize_t count = tokens.shape[0], used = 0, at, line, line_start, start, size
+        with nogil:
+            for at in range(count):
+                used += starts[tokens[at] + 1] - starts[tokens[at]]
+        cdef bytearray buffer = bytearray()
+        cdef char* out = reserve(buffer, used + ends.shape[0] + SHORT)
+        at = used = 0
+        with nogil:
+            for line in range(ends.shape[0] + 1):
+                line_start = used
+                while at < (ends[line] if line < ends.shape[0] else count):
+                    if at + AHEAD < count:
+                        prefetch(letters + starts[tokens[at + AHEAD]])
+                    start = starts[tokens[at]]
+                    size = starts[tokens[at] + 1] - start
+                    memcpy(out + used, letters + start, SHORT)
+                    if size > SHORT:
+                        memcpy(out + used, letters + start, size)
+                    used += size
+                    at += 1
+                if line < ends.shape[0]:
+                    used += used == line_start
+                    out[used - 1] = b"\n"
         return trim(buffer, used)

@@ -1,24 +1,19 @@
 cimport cython
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from fastw2v.text._bits cimport PY_LITTLE_ENDIAN, scramble
-
-
-cdef extern from "Python.h":
-    bint PyUnicode_IS_COMPACT(object text)
+from fastw2v.text._bits cimport PY_LITTLE_ENDIAN, prefetch, scramble
 
 cdef enum:
     ABSENT = -1
-    FAILED = -2
-    LONGEST_SPELLING = 1 << 20
     MARGIN = 8  # Bytes that must be readable before a spelling.
+    INLINE = 11  # A slot holds this many bytes, so most words are found with one cache miss.
 
 cdef struct Spelling:
     const char* data
-    uint64_t digest  # The bytes themselves if there are at most 8, else their hash.
-    uint32_t shape   # 8 x the number of bytes + the bytes a character; 0 marks a free slot.
+    uint32_t size
+    uint32_t shape   # Size, width and up to 3 leading bytes; never 0, which marks a free slot.
+    uint64_t digest  # The last 8 bytes, or a hash of more than INLINE.
 
 cdef struct Slot:
     uint64_t digest
@@ -46,7 +41,9 @@ cdef class Lexicon:
 
     cdef int32_t append(self, object word) except -1
     cdef int32_t insert(self, const Spelling* spelling, object word) except -1
-    cdef int32_t identify_other(self, object token, bint add) except FAILED
+    cdef int identify_all(self, list tokens, int32_t* ids, bint add) except -1
+    cdef void tally(self, const int32_t* ids, Py_ssize_t size) noexcept nogil
+    cdef int32_t identify_other(self, object token, bint add) except -2
     cdef int resize(self, int bits) except -1
 
 
@@ -56,55 +53,47 @@ cdef inline uint64_t _load(const char* data) noexcept nogil:
     return value
 
 
+cdef inline uint64_t _last(uint64_t loaded, uint32_t size) noexcept nogil:
+    """Keep the last `size` of 8 loaded bytes, as the low bytes of the result."""
+    if PY_LITTLE_ENDIAN:
+        return loaded >> (64 - 8 * size)
+    return loaded << (64 - 8 * size) >> (64 - 8 * size)
+
+
 cdef inline Spelling spell(
     const Table* table, const char* data, uint32_t size, uint32_t width
 ) noexcept nogil:
-    """Prepare a look-up of `size` >= 1 bytes, with one load if there are at most 8."""
-    cdef Spelling spelling
+    """Prepare to look up `size` >= 1 bytes, `width` to a character, and start to fetch the slot."""
     cdef uint64_t digest = _load(data + size - 8)
-    cdef uint32_t at = 0
+    cdef uint32_t at = 0, shape = 8 * size + width
     if size <= 8:
-        digest = digest >> (64 - 8 * size) if PY_LITTLE_ENDIAN else digest << (64 - 8 * size)
+        digest = _last(digest, size)
+    elif size <= INLINE:
+        shape |= <uint32_t>_last(_load(data + size - 16), size - 8) << 8
     else:
+        shape = size << 8 | 128 | width
         while at + 8 < size:
             digest = scramble(digest ^ table.seed) + _load(data + at)
             at += 8
-    spelling.data = data
-    spelling.digest = digest
-    spelling.shape = 8 * size + width
-    return spelling
+    prefetch(&table.slots[home(table, digest, shape)])
+    return Spelling(data, size, shape, digest)
 
 
-cdef inline uint64_t home(const Table* table, uint64_t digest) noexcept nogil:
-    return scramble(digest ^ table.seed) >> table.shift
+cdef inline uint64_t home(const Table* table, uint64_t digest, uint32_t shape) noexcept nogil:
+    return scramble(digest + shape * table.seed) >> table.shift
 
 
 cdef inline int32_t find(const Table* table, const Spelling* spelling) noexcept nogil:
     """Return a spelling's id, or ABSENT. Any number of threads may do this at once."""
-    cdef uint64_t at = home(table, spelling.digest)
-    cdef uint32_t size = spelling.shape // 8
+    cdef uint64_t at = home(table, spelling.digest, spelling.shape)
     cdef const Slot* slot
     while True:
         slot = &table.slots[at]
         if slot.digest == spelling.digest and slot.shape == spelling.shape:
-            if size <= 8 or not memcmp(table.letters + table.starts[slot.id], spelling.data, size):
+            if spelling.size <= INLINE or not memcmp(
+                table.letters + table.starts[slot.id], spelling.data, spelling.size
+            ):
                 return slot.id
         elif not slot.shape:
             return ABSENT
         at = (at + 1) & table.mask
-
-
-cdef inline int32_t identify(Lexicon lexicon, object token, bint add) except FAILED:
-    """Return a token's id. A new token is given one if `add` is set, and is ABSENT if not."""
-    # A compact string's header precedes its characters, which is the margin that `spell` needs.
-    # Equal strings have equal widths, so their bytes can be compared as they are stored.
-    if not (
-        type(token) is str
-        and PyUnicode_IS_COMPACT(token)
-        and 0 < PyUnicode_GET_LENGTH(token) <= LONGEST_SPELLING
-    ):
-        return lexicon.identify_other(token, add)
-    cdef uint32_t width = PyUnicode_KIND(token), size = PyUnicode_GET_LENGTH(token) * width
-    cdef Spelling spelling = spell(&lexicon.table, <char*>PyUnicode_DATA(token), size, width)
-    cdef int32_t word = find(&lexicon.table, &spelling)
-    return lexicon.insert(&spelling, token) if word == ABSENT and add else word

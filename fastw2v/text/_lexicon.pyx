@@ -7,17 +7,26 @@ from cpython.unicode cimport (
     PyUnicode_GET_LENGTH,
     PyUnicode_KIND,
 )
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from fastw2v.text._bits cimport prefetch
 from fastw2v.text._buffer cimport address, reserve
 
 import os
 
 import numpy as np
 
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT(object text)
+
+cdef enum:
+    LONGEST_SPELLING = 1 << 20
+    STRIP = 64  # Tokens whose slots are fetched ahead together.
+
 # Ids do not depend on the seed. It keeps a crafted text from colliding on purpose.
-cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little")
+cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little") | 1
 
 
 @cython.final
@@ -43,15 +52,48 @@ cdef class Lexicon:
 
     def ids(self, list tokens not None, bint add=False):
         """Return the tokens' ids. New ones are given ids if `add` is set, and are -1 if not."""
-        return np.array([identify(self, token, add) for token in tokens], np.int32)
+        cdef bytearray buffer = bytearray(4 * len(tokens))
+        self.identify_all(tokens, <int32_t*>reserve(buffer, 0), add)
+        return np.frombuffer(buffer, np.int32)
 
-    cdef int32_t identify_other(self, object token, bint add) except FAILED:
+    cdef int identify_all(self, list tokens, int32_t* ids, bint add) except -1:
+        """Do as `ids`, into an array as long as the list."""
+        cdef Spelling spellings[STRIP]
+        cdef Py_ssize_t size = len(tokens), done = 0, ready, at
+        while done < size:
+            ready = 0
+            while ready < min(size - done, STRIP) and is_plain(tokens[done + ready]):
+                spellings[ready] = spell_string(&self.table, tokens[done + ready])
+                ready += 1
+            for at in range(ready):
+                ids[done] = find(&self.table, &spellings[at])
+                if ids[done] == ABSENT and add:
+                    ids[done] = self.insert(&spellings[at], tokens[done])
+                done += 1
+            if not ready:
+                ids[done] = self.identify_other(tokens[done], add)
+                done += 1
+                if len(tokens) != size:  # A token's own __hash__ can do anything.
+                    raise RuntimeError("a sentence changed while it was being read")
+        return 0
+
+    cdef void tally(self, const int32_t* ids, Py_ssize_t size) noexcept nogil:
+        cdef int64_t* tallies = self.tallies
+        cdef Py_ssize_t at
+        for at in range(size):
+            if at + STRIP < size:
+                prefetch(&tallies[ids[at + STRIP]])
+            tallies[ids[at]] += 1
+
+    cdef int32_t identify_other(self, object token, bint add) except -2:
+        cdef int32_t word
         if isinstance(token, str):
             token = PyUnicode_FromKindAndData(  # A plain, compact copy.
                 PyUnicode_KIND(token), PyUnicode_DATA(token), PyUnicode_GET_LENGTH(token)
             )
-            if 0 < len(token) <= LONGEST_SPELLING:
-                return identify(self, token, add)
+            if is_plain(token):
+                self.identify_all([token], &word, add)
+                return word
         try:
             word = self.others.get(token, ABSENT)
         except TypeError as error:
@@ -62,7 +104,8 @@ cdef class Lexicon:
         if word == ABSENT and add:
             if isinstance(token, np.generic):
                 token = token.item()
-            word = self.others[token] = self.append(token)
+            word = self.append(token)
+            self.others[token] = word
         return word
 
     cdef int32_t append(self, object word) except -1:
@@ -77,12 +120,12 @@ cdef class Lexicon:
 
     cdef int32_t insert(self, const Spelling* spelling, object word) except -1:
         """Give the next id to a word whose spelling is absent."""
-        cdef Py_ssize_t size = spelling.shape // 8
+        cdef Py_ssize_t size = spelling.size
         cdef char* letters
         cdef int64_t* starts
         if <uint64_t>(2 * self.size) > self.table.mask:
             self.resize(64 - self.table.shift + 1)
-        if size > 8:
+        if size > INLINE:
             self.table.letters = letters = reserve(self.letter_buffer, self.letters_used + size)
             self.table.starts = starts = <int64_t*>reserve(self.start_buffer, 8 * (self.size + 1))
             memcpy(letters + self.letters_used, spelling.data, size)
@@ -108,8 +151,23 @@ cdef class Lexicon:
         return 0
 
 
+cdef inline bint is_plain(object token) noexcept:
+    """Tell whether a token is a string whose header precedes it, as the margin `spell` needs."""
+    return (
+        type(token) is str
+        and PyUnicode_IS_COMPACT(token)
+        and 0 < PyUnicode_GET_LENGTH(token) <= LONGEST_SPELLING
+    )
+
+
+cdef inline Spelling spell_string(const Table* table, object token) noexcept:
+    # Equal strings have equal widths, so their bytes can be compared as they are stored.
+    cdef uint32_t width = PyUnicode_KIND(token)
+    return spell(table, <char*>PyUnicode_DATA(token), PyUnicode_GET_LENGTH(token) * width, width)
+
+
 cdef inline void place(Table* table, Slot slot) noexcept nogil:
-    cdef uint64_t at = home(table, slot.digest)
+    cdef uint64_t at = home(table, slot.digest, slot.shape)
     while table.slots[at].shape:
         at = (at + 1) & table.mask
     table.slots[at] = slot

@@ -135,6 +135,8 @@ def pair_keys(
     with nogil:
         for line in range(ends.shape[0] + 1):
             while at < (ends[line] if line < ends.shape[0] else tokens.shape[0]):
+                if at + AHEAD < tokens.shape[0]:
+                    prefetch(&ids[tokens[at + AHEAD]])
                 word = ids[tokens[at]]
                 if word < 0:
                     left = -1

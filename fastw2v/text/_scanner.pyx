@@ -6,12 +6,11 @@ One thread then adds those, block by block, so ids follow first appearance at an
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libc.string cimport memchr, memcpy, memset
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_KIND
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
 
-from fastw2v.text._bits cimport prefetch
-from fastw2v.text._lexicon cimport ABSENT, MARGIN, Lexicon, Spelling, Table, find, home, spell
+from fastw2v.text._lexicon cimport ABSENT, MARGIN, Lexicon, Spelling, Table, find, spell
 
 import numpy as np
 
@@ -21,47 +20,51 @@ cdef extern from "Python.h":
 
 cdef enum:
     STRIP = 1024  # Bytes whose table slots are fetched ahead together.
-    LARGEST_BLOCK = 1 << 28
+    LARGEST_BLOCK = 1 << 26
 
 cdef struct Miss:
     uint32_t position
     uint32_t start
     uint32_t size
 
-cdef uint8_t WIDE_SPACE_LEADS[4]
-WIDE_SPACE_LEADS[:] = [0xC2, 0xE1, 0xE2, 0xE3]
+ctypedef fused unit:
+    uint8_t
+    uint16_t
+    uint32_t
+
 cdef uint8_t IS_SPACE[256]
 IS_SPACE[:] = [byte < 128 and chr(byte).isspace() for byte in range(256)]
 
 
 @cython.final
 cdef class Block:
-    """UTF-8 text that ends between tokens and has LF line ends: `scan`, `resolve`, `finish`."""
+    """Text that ends between tokens and has LF line ends: `scan`, `resolve`, `finish`."""
 
     cdef Lexicon lexicon
+    cdef str source
     cdef char* buffer
     cdef char* text
     cdef Miss* misses
     cdef int32_t[::1] ids
-    cdef int64_t[::1] line_ends
+    cdef int32_t[::1] line_ends
     cdef object id_array, line_end_array
     cdef uint32_t size, token_count, line_count, miss_count
 
-    def __cinit__(self, bytes text not None, Lexicon lexicon not None):
+    def __cinit__(self, str text not None, Lexicon lexicon not None):
         if len(text) > LARGEST_BLOCK:
             raise ValueError("the block is too large to scan")
+        cdef Py_ssize_t most_tokens = len(text) // 2 + 1
+        self.source = text
         self.lexicon = lexicon
-        self.size = len(text) + 1
-        self.buffer = <char*>PyMem_Malloc(MARGIN + self.size)
-        self.misses = <Miss*>PyMem_Malloc(self.size // 2 * sizeof(Miss))
+        # Of these generous buffers, only the part that is written to takes up memory.
+        self.buffer = <char*>PyMem_Malloc(MARGIN + min(PyUnicode_KIND(text) + 1, 4) * len(text) + 1)
+        self.misses = <Miss*>PyMem_Malloc(most_tokens * sizeof(Miss))
         if self.buffer == NULL or self.misses == NULL:
             raise MemoryError
         self.text = self.buffer + MARGIN
         memset(self.buffer, 0, MARGIN)
-        memcpy(self.text, <const char*>text, len(text))
-        self.text[len(text)] = b" "
-        self.ids = self.id_array = np.empty(self.size // 2, np.int32)
-        self.line_ends = self.line_end_array = np.empty(self.size, np.int64)
+        self.ids = self.id_array = np.empty(most_tokens, np.int32)
+        self.line_ends = self.line_end_array = np.empty(len(text) + 1, np.int32)
 
     def __dealloc__(self):
         PyMem_Free(self.buffer)
@@ -69,8 +72,15 @@ cdef class Block:
 
     def scan(self):
         """Split the text and look up its words. No block may `resolve` meanwhile."""
+        cdef const void* data = PyUnicode_DATA(self.source)
+        cdef uint32_t length = len(self.source), width = PyUnicode_KIND(self.source)
         with nogil:
-            blank_wide_spaces(self.text, self.size)
+            if width == 1:
+                self.size = to_utf8(<const uint8_t*>data, length, self.text)
+            elif width == 2:
+                self.size = to_utf8(<const uint16_t*>data, length, self.text)
+            else:
+                self.size = to_utf8(<const uint32_t*>data, length, self.text)
             self.split()
 
     cdef void split(self) noexcept nogil:
@@ -92,7 +102,6 @@ cdef class Block:
                 gap = gaps[at]
                 if gap > start:
                     spellings[found] = spell(&table, text + start, gap - start, 1)
-                    prefetch(&table.slots[home(&table, spellings[found].digest)])
                     found += 1
                 self.line_ends[lines] = tokens + found
                 lines += text[gap] == b"\n"
@@ -102,7 +111,7 @@ cdef class Block:
                 if word == ABSENT:
                     self.misses[misses].position = tokens
                     self.misses[misses].start = <uint32_t>(spellings[at].data - text)
-                    self.misses[misses].size = spellings[at].shape // 8
+                    self.misses[misses].size = spellings[at].size
                     misses += 1
                 tokens += 1
             strip += STRIP
@@ -125,30 +134,45 @@ cdef class Block:
 
     def finish(self):
         """Count the words. Return the ids, and how many of them precede each line end."""
-        cdef int64_t* tallies
-        cdef uint32_t at
         self.resolve()
-        tallies = self.lexicon.tallies
         with nogil:
-            for at in range(self.token_count):
-                tallies[self.ids[at]] += 1
-        return self.id_array[: self.token_count], self.line_end_array[: self.line_count]
+            self.lexicon.tally(&self.ids[0], self.token_count)
+        ends = self.line_end_array[: self.line_count].astype(np.int64)
+        return self.id_array[: self.token_count], ends
 
 
-cdef void blank_wide_spaces(char* text, uint32_t size) noexcept nogil:
-    """Overwrite whitespace beyond ASCII with spaces. All of it starts with one of four bytes."""
-    cdef uint8_t* end = <uint8_t*>text + size
-    cdef uint8_t* at
-    cdef uint8_t lead
-    cdef uint32_t character
-    cdef int width
-    for lead in WIDE_SPACE_LEADS:
-        width = 2 if lead == 0xC2 else 3
-        at = <uint8_t*>memchr(text, lead, size)
-        while at != NULL and at + width <= end:
-            character = at[1] if width == 2 else (
-                (lead & 0x0F) << 12 | (at[1] & 0x3F) << 6 | at[2] & 0x3F
-            )
-            if Py_UNICODE_ISSPACE(<Py_UCS4>character):
-                memset(at, b" ", width)
-            at = <uint8_t*>memchr(at + 1, lead, end - at - 1)
+cdef uint32_t to_utf8(const unit* text, uint32_t length, char* out) noexcept nogil:
+    """Encode text and a final space, with a space for any whitespace beyond ASCII.
+
+    `str.encode` would hold the GIL, and takes a third as long as all the rest of a scan.
+    """
+    cdef char* start = out
+    cdef const unit* end = text + length
+    cdef unit seen
+    cdef int at
+    while end - text >= 16:
+        seen = 0
+        for at in range(16):
+            seen |= text[at]
+        if seen < 0x80:
+            for at in range(16):
+                out[at] = <char>text[at]
+            out += 16
+        else:
+            for at in range(16):
+                out = put(text[at], out)
+        text += 16
+    for at in range(end - text):
+        out = put(text[at], out)
+    return <uint32_t>(put(0x20, out) - start)
+
+
+cdef inline char* put(uint32_t code, char* out) noexcept nogil:
+    cdef int at, trailing = 1 + (code >= 0x800) + (code >= 0x10000)
+    if code < 0x80 or Py_UNICODE_ISSPACE(<Py_UCS4>code):
+        out[0] = <char>code if code < 0x80 else 0x20
+        return out + 1
+    out[0] = <char>(0xFF80 >> trailing | code >> 6 * trailing)
+    for at in range(trailing):
+        out[trailing - at] = <char>(0x80 | code >> 6 * at & 0x3F)
+    return out + trailing + 1

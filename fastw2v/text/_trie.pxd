@@ -11,10 +11,8 @@ cdef enum:
     INSIDE = -2
 
 cdef struct Node:
-    uint64_t followers  # A bit for each child, by its symbol modulo 64: saves most look-ups.
-    int32_t depth
-    int32_t fallback    # The node of the longest proper suffix, or NONE.
-    int32_t match       # The longest expression that is a suffix, or NONE.
+    int32_t fallback  # The node of the longest proper suffix, or NONE.
+    int32_t match     # The longest expression that is a suffix, or NONE.
 
 cdef struct Expression:
     int64_t characters
@@ -28,11 +26,14 @@ cdef class Trie:
     cdef PairTable edges
     cdef Node* nodes
     cdef Expression* expressions
-    cdef object node_array, expression_array
+    cdef uint64_t* neighbours  # A bit for each two symbols that are adjacent in some expression.
+    cdef int neighbour_shift
+    cdef object node_array, expression_array, neighbour_array
     cdef bint leftmost
     cdef readonly tuple keys
 
     cdef int grow(self, const int32_t[::1] symbols, const int64_t[::1] offsets) except -1
+    cdef int note_neighbours(self, const int32_t[::1] symbols, const int64_t[::1] ends) except -1
     cdef int32_t step(self, int32_t node, int32_t symbol) noexcept nogil
     cdef int mark(self, int32_t* cells, int64_t size) except -1 nogil
     cdef int32_t* mark_tokens(self, list tokens, bytearray buffer) except NULL

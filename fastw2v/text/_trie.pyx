@@ -9,8 +9,9 @@ cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, realloc
 
+from fastw2v.text._bits cimport prefetch, scramble
 from fastw2v.text._buffer cimport address, reserve
-from fastw2v.text._lexicon cimport Lexicon, identify
+from fastw2v.text._lexicon cimport Lexicon
 from fastw2v.text._pairs cimport PairTable, increase, locate, pair
 from fastw2v.text._sentences cimport token_list
 
@@ -18,6 +19,7 @@ import numpy as np
 
 cdef enum:
     NONE = -1
+    AHEAD = 32  # How many tokens before its turn a table's entry is fetched.
 
 cdef struct Candidate:
     int64_t end  # The position of its last token.
@@ -38,8 +40,8 @@ cdef class Trie:
     """
 
     def __cinit__(self, list expressions not None, list keys not None, bint leftmost):
-        cdef bytearray buffer = bytearray()
-        cdef Py_ssize_t number, used = 0, count = len(expressions)
+        cdef list tokens = []
+        cdef Py_ssize_t number, used, count = len(expressions)
         cdef int64_t[::1] offsets = np.zeros(count + 1, np.int64)
         self.lexicon = Lexicon()
         self.edges = PairTable()
@@ -47,16 +49,16 @@ cdef class Trie:
         self.keys = tuple(keys)
         self.expression_array = np.zeros((count + 1) * sizeof(Expression), np.uint8)
         self.expressions = <Expression*>address(self.expression_array)
-        for number, (tokens, key) in enumerate(zip(expressions, keys, strict=True)):
-            for token in tokens:
-                word = identify(self.lexicon, token, True)
-                (<int32_t*>reserve(buffer, 4 * (used + 1)))[used] = word
-                used += 1
+        for number, (expression, key) in enumerate(zip(expressions, keys, strict=True)):
+            tokens.extend(expression)
+            used = len(tokens)
             if used - offsets[number] < 2 or used > INT32_MAX // 2:
                 raise ValueError("expressions need two tokens each, and under a billion in all")
             offsets[number + 1] = used
             self.expressions[number] = Expression(len(key), used - offsets[number], NONE)
-        self.grow(np.frombuffer(buffer, np.int32, used), offsets)
+        symbols = self.lexicon.ids(tokens, add=True)
+        self.grow(symbols, offsets)
+        self.note_neighbours(symbols, offsets)
 
     cdef int grow(self, const int32_t[::1] symbols, const int64_t[::1] offsets) except -1:
         """Add the nodes a level at a time, so that all which a link can point to are complete."""
@@ -68,7 +70,7 @@ cdef class Trie:
         self.node_array = np.zeros((size + symbols.shape[0] + 1) * sizeof(Node), np.uint8)
         self.nodes = nodes = <Node*>address(self.node_array)
         for symbol in range(size):  # A first token's node has the number of its symbol.
-            nodes[symbol] = Node(0, 1, NONE, NONE)
+            nodes[symbol] = Node(NONE, NONE)
         while count:
             self.edges.make_room(count)
             kept = 0
@@ -79,8 +81,7 @@ cdef class Trie:
                 if not child:
                     child, size = size, size + 1
                     fallback = self.step(nodes[parent].fallback, symbol)
-                    nodes[child] = Node(0, depth + 1, fallback, nodes[fallback].match)
-                    nodes[parent].followers |= <uint64_t>1 << (symbol & 63)
+                    nodes[child] = Node(fallback, nodes[fallback].match)
                     increase(self.edges, pair(parent, symbol), child)
                 reached[number] = child
                 if self.expressions[number].length > depth + 1:
@@ -93,25 +94,41 @@ cdef class Trie:
             depth += 1
         return 0
 
+    cdef int note_neighbours(self, const int32_t[::1] symbols, const int64_t[::1] ends) except -1:
+        """Fill the filter that lets most of a text pass without a step through the trie."""
+        cdef int bits = min(len(self.edges).bit_length() + 5, 32)
+        cdef int64_t number, at
+        cdef uint64_t bit
+        self.neighbour_array = np.zeros((1LL << bits) // 64 + 1, np.uint64)
+        self.neighbours = <uint64_t*>address(self.neighbour_array)
+        self.neighbour_shift = 64 - bits
+        for number in range(1, ends.shape[0]):
+            for at in range(ends[number - 1] + 1, ends[number]):
+                bit = scramble(pair(symbols[at - 1], symbols[at])) >> self.neighbour_shift
+                self.neighbours[bit // 64] |= 1ULL << bit % 64
+        return 0
+
     cdef inline int32_t step(self, int32_t node, int32_t symbol) noexcept nogil:
         """Return the node of the longest suffix of the text so far, after one more symbol."""
         cdef int32_t child
         while node != NONE:
-            if self.nodes[node].followers >> (symbol & 63) & 1:
-                child = <int32_t>locate(self.edges, pair(node, symbol)).value
-                if child:
-                    return child
+            child = <int32_t>locate(self.edges, pair(node, symbol)).value
+            if child:
+                return child
             node = self.nodes[node].fallback
         return symbol
 
     cdef int mark(self, int32_t* cells, int64_t size) except -1 nogil:
         """Replace a sentence's symbols, NONE for a token in no expression, by its marks."""
         cdef Heap heap = Heap(NULL, 0, 0, self.expressions)
-        cdef int32_t node = NONE, symbol
+        cdef const uint64_t* neighbours = self.neighbours
+        cdef int32_t node = NONE, symbol = NONE
+        cdef uint64_t bit
         cdef int64_t at
         for at in range(size):
+            bit = scramble(pair(symbol, cells[at])) >> self.neighbour_shift
             symbol, cells[at] = cells[at], FREE
-            node = NONE if symbol == NONE else self.step(node, symbol)
+            node = self.step(node, symbol) if neighbours[bit // 64] >> bit % 64 & 1 else symbol
             if node == symbol:  # No expression can reach from an earlier token to this one.
                 if heap.size:
                     settle(&heap, cells)
@@ -128,13 +145,9 @@ cdef class Trie:
 
     cdef int32_t* mark_tokens(self, list tokens, bytearray buffer) except NULL:
         """Return the marks of a list of tokens, which lie in `buffer`."""
-        cdef Py_ssize_t at, size = len(tokens)
-        cdef int32_t* cells = <int32_t*>reserve(buffer, 4 * size)
-        for at in range(size):
-            cells[at] = identify(self.lexicon, tokens[at], False)
-            if len(tokens) != size:
-                raise RuntimeError("a sentence changed while it was being read")
-        self.mark(cells, size)
+        cdef int32_t* cells = <int32_t*>reserve(buffer, 4 * len(tokens))
+        self.lexicon.identify_all(tokens, cells, False)
+        self.mark(cells, len(tokens))
         return cells
 
     cdef list merge_tokens(self, list tokens, Py_ssize_t* focus, int64_t* places):
@@ -189,6 +202,8 @@ cdef class Trie:
             raise ValueError("there are too many distinct tokens and expressions")
         with nogil:
             for at in range(size):
+                if at + AHEAD < size:
+                    prefetch(&symbols[tokens[at + AHEAD]])
                 cells[at] = symbols[tokens[at]]
                 if not NONE <= cells[at] < self.lexicon.size:
                     raise ValueError("the symbols are not this trie's")
@@ -211,16 +226,24 @@ def renumber(int32_t[::1] tokens, list words not None, int32_t[::1] ids, Lexicon
 
     `ids` remembers each word's id between calls, and starts as all -1.
     """
-    cdef Py_ssize_t at
-    cdef int32_t word
+    cdef Py_ssize_t at, found = 0, size = tokens.shape[0]
+    if not size:
+        return
+    cdef int32_t[::1] unseen = np.empty(size, np.int32)
     with nogil:
-        for at in range(tokens.shape[0]):
-            word = ids[tokens[at]]
-            if not 0 <= word < lexicon.size:
-                with gil:
-                    ids[tokens[at]] = word = identify(lexicon, words[tokens[at]], True)
-            tokens[at] = word
-            lexicon.tallies[word] += 1
+        for at in range(size):
+            if at + AHEAD < size:
+                prefetch(&ids[tokens[at + AHEAD]])
+            if not 0 <= ids[tokens[at]] < lexicon.size:
+                unseen[found] = tokens[at]
+                found += 1
+    cdef int32_t[::1] given = lexicon.ids([words[unseen[at]] for at in range(found)], add=True)
+    with nogil:
+        for at in range(found):
+            ids[unseen[at]] = given[at]
+        for at in range(size):
+            tokens[at] = ids[tokens[at]]
+        lexicon.tally(&tokens[0], size)
 
 
 cdef inline bint claim(

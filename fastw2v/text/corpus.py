@@ -15,7 +15,7 @@ from fastw2v.text._decoding import Speller, token_lists
 from fastw2v.text._lexicon import Lexicon
 from fastw2v.text.blocks import Reading, Source, read_blocks
 from fastw2v.text.encoder import Encoder
-from fastw2v.text.pieces import PIECE_SIZE, Piece, cut_pieces, tidy_sentences
+from fastw2v.text.pieces import PIECE_SIZE, Piece, cut_pieces, map_in_threads, tidy_sentences
 from fastw2v.text.readers import TextFiles
 from fastw2v.text.scanning import scan
 from fastw2v.text.spool import Spool
@@ -144,15 +144,17 @@ class Corpus:
             offsets = self._offsets[first : first + _DECODED_AT_ONCE + 1]
             yield from token_lists(self._words, self._tokens, offsets)
 
-    def write(self, file: IO[bytes]) -> None:
+    def write(self, file: IO[bytes], *, workers: int | None = None) -> None:
         """Write a sentence a line to an open binary file, in UTF-8, with spaces between tokens."""
+        threads = resolve_workers(workers)
         spellings = [str(word) for word in self._words]
         if " ".join(spellings).split() != spellings:
             word = next(word for word in spellings if word.split() != [word])
             raise ValueError(f"the token {word!r} would not read back: it is empty or has spaces")
         speller = Speller([word.encode() for word in spellings])
-        for tokens, ends in cut_pieces(self._tokens, self._offsets):
-            file.write(speller.text(tokens, ends))
+        pieces = cut_pieces(self._tokens, self._offsets)
+        for text in map_in_threads(lambda piece: speller.text(*piece), pieces, min(threads, 4)):
+            file.write(text)
 
     def __repr__(self) -> str:
         return (

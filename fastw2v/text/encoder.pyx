@@ -6,7 +6,7 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport int32_t, int64_t
 
 from fastw2v.text._buffer cimport reserve, trim
-from fastw2v.text._lexicon cimport Lexicon, identify
+from fastw2v.text._lexicon cimport Lexicon
 from fastw2v.text._sentences cimport token_list
 
 import numpy as np
@@ -41,21 +41,15 @@ cdef class Encoder:
         Returns int32 ids and int64 offsets from 0. A single offset means the iterator has ended.
         """
         cdef bytearray token_buffer = bytearray(), offset_buffer = bytearray(8)
-        cdef Py_ssize_t used = 0, taken = 0, length, at
+        cdef Py_ssize_t used = 0, taken = 0, length
         cdef int32_t* ids
-        cdef int32_t word
         cdef list tokens
         for sentence in iterator:
             tokens = token_list(sentence, self.sentences_seen)
             length = len(tokens)
             ids = <int32_t*>reserve(token_buffer, 4 * (used + length))
-            for at in range(length):
-                if at >= len(tokens):  # A token's own __hash__ may have shortened the list.
-                    break
-                word = identify(self.lexicon, tokens[at], True)
-                self.lexicon.tallies[word] += 1
-                ids[used] = word
-                used += 1
+            self.lexicon.identify_all(tokens, ids + used, True)
+            used += length
             taken += 1
             self.sentences_seen += 1
             (<int64_t*>reserve(offset_buffer, 8 * (taken + 1)))[taken] = used
@@ -63,6 +57,7 @@ cdef class Encoder:
                 break
             if taken % SIGNAL_PERIOD == 0:
                 PyErr_CheckSignals()
+        self.lexicon.tally(<int32_t*>reserve(token_buffer, 0), used)
         return (
             np.frombuffer(trim(token_buffer, 4 * used), np.int32),
             np.frombuffer(trim(offset_buffer, 8 * (taken + 1)), np.int64),

@@ -14,7 +14,7 @@ _MAX_SCANNERS = 6  # One thread reads and counts for them all, and cannot feed m
 
 def scan(texts: Iterable[str], lexicon: Lexicon, workers: int) -> Iterator[Piece]:
     """Encode blocks of text, in order, into a growing lexicon."""
-    blocks = (Block(text.encode("utf-8", "surrogatepass"), lexicon) for text in texts)
+    blocks = (Block(text, lexicon) for text in texts)
     # Threads would gain nothing on a small file, or while nearly every word is new.
     for block in blocks if workers == 1 else islice(blocks, 2):
         block.scan()
