@@ -50,6 +50,7 @@ ENGLISH_CONNECTOR_WORDS = frozenset((*_ARTICLES, *_PREPOSITIONS, "and", "or"))
 
 _SETTINGS = ("min_count", "threshold", "delimiter", "connector_words")
 _CACHES = ("_matcher", "_view")
+_BATCH = 16384
 _SENTENCE_COST = 2000  # Scoring one sentence alone takes as long as this many pairs in bulk.
 
 Model = TypeVar("Model", bound="_PhraseModel")
@@ -111,7 +112,11 @@ class _PhraseModel(Saveable):
     def merge_each(self, sentences: Iterable[Iterable[Any]]) -> Iterator[list[Any]]:
         """Join the phrases of each sentence, as it is asked for."""
         check_sentences(sentences)
-        return map(self._matcher.trie.merge, sentences)
+        trie = self._matcher.trie
+        if type(sentences) is not list:
+            return map(trie.merge, sentences)
+        batches = (sentences[at : at + _BATCH] for at in range(0, len(sentences), _BATCH))
+        return chain.from_iterable(map(trie.merge_all, batches))
 
     def merge_corpus(
         self, sentences: Iterable[Iterable[Any]], *, workers: int | None = None

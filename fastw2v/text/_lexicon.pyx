@@ -60,6 +60,7 @@ cdef class Lexicon:
         """Do as `ids`, into an array as long as the list."""
         cdef Spelling spellings[STRIP]
         cdef Py_ssize_t size = len(tokens), done = 0, ready, at
+        cdef uint64_t mask
         while done < size:
             ready = 0
             while ready < min(size - done, STRIP) and is_plain(tokens[done + ready]):
@@ -67,14 +68,17 @@ cdef class Lexicon:
                 ready += 1
             for at in range(ready):
                 ids[done] = find(&self.table, &spellings[at])
-                if ids[done] == ABSENT and add:
-                    ids[done] = self.insert(&spellings[at], tokens[done])
                 done += 1
+                if ids[done - 1] == ABSENT and add:
+                    mask = self.table.mask
+                    ids[done - 1] = self.insert(&spellings[at], tokens[done - 1])
+                    if mask != self.table.mask:  # Growing may have let other threads run.
+                        break
             if not ready:
                 ids[done] = self.identify_other(tokens[done], add)
                 done += 1
-                if len(tokens) != size:  # A token's own __hash__ can do anything.
-                    raise RuntimeError("a sentence changed while it was being read")
+            if len(tokens) != size:  # Another thread, or a token's __hash__, can do anything.
+                raise RuntimeError("a sentence changed while it was being read")
         return 0
 
     cdef void tally(self, const int32_t* ids, Py_ssize_t size) noexcept nogil:

@@ -7,8 +7,8 @@ One thread then adds those, block by block, so ids follow first appearance at an
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_KIND
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from fastw2v.text._lexicon cimport ABSENT, MARGIN, Lexicon, Spelling, Table, find, spell
 
@@ -35,6 +35,31 @@ ctypedef fused unit:
 cdef uint8_t IS_SPACE[256]
 IS_SPACE[:] = [byte < 128 and chr(byte).isspace() for byte in range(256)]
 
+# For each pattern that `low_bytes` gives, how many bytes it flags, and which.
+cdef uint8_t LOW_COUNTS[256]
+cdef uint16_t LOW_PLACES[256][8]
+
+
+cdef inline uint8_t low_bytes(const char* text) noexcept nogil:
+    """Flag, with a bit each, those of 8 bytes that are spaces or control characters."""
+    cdef uint64_t chunk
+    memcpy(&chunk, text, 8)
+    chunk = ~((chunk | 0x8080808080808080ULL) - 0x2121212121212121ULL | chunk)
+    return <uint8_t>((chunk & 0x8080808080808080ULL) * 0x0002040810204081ULL >> 56)
+
+
+cdef tabulate_low_bytes():
+    """Learn the patterns from examples, so that they hold in either byte order."""
+    for example in range(256):
+        places = [place for place in range(8) if example >> place & 1]
+        text = bytes([ord(" " if place in places else "x") for place in range(8)])
+        LOW_COUNTS[low_bytes(text)] = len(places)
+        for rank, place in enumerate(places):
+            LOW_PLACES[low_bytes(text)][rank] = place
+
+
+tabulate_low_bytes()
+
 
 @cython.final
 cdef class Block:
@@ -57,7 +82,7 @@ cdef class Block:
         self.source = text
         self.lexicon = lexicon
         # Of these generous buffers, only the part that is written to takes up memory.
-        self.buffer = <char*>PyMem_Malloc(MARGIN + min(PyUnicode_KIND(text) + 1, 4) * len(text) + 1)
+        self.buffer = <char*>PyMem_Malloc(MARGIN + min(PyUnicode_KIND(text) + 1, 4) * len(text) + 9)
         self.misses = <Miss*>PyMem_Malloc(most_tokens * sizeof(Miss))
         if self.buffer == NULL or self.misses == NULL:
             raise MemoryError
@@ -81,25 +106,33 @@ cdef class Block:
                 self.size = to_utf8(<const uint16_t*>data, length, self.text)
             else:
                 self.size = to_utf8(<const uint32_t*>data, length, self.text)
+            memset(self.text + self.size, b"x", 8)  # The last 8-byte load may reach this far.
             self.split()
 
     cdef void split(self) noexcept nogil:
         cdef Table table = self.lexicon.table
         cdef const char* text = self.text
-        cdef uint32_t gaps[STRIP + 1]
+        cdef uint16_t gaps[STRIP]
+        cdef uint16_t places[8]
+        cdef uint8_t pattern
         cdef Spelling spellings[STRIP]
         cdef uint32_t strip = 0, start = 0, tokens = 0, lines = 0, misses = 0
-        cdef uint32_t at, gap, gap_count, found
+        cdef uint32_t at, gap, gap_count, found, rank
         cdef int32_t word
         while strip < self.size:
             # Word lengths are unpredictable, so the gaps are listed without a branch.
             gap_count = 0
-            for at in range(strip, min(strip + STRIP, self.size)):
-                gaps[gap_count] = at
-                gap_count += IS_SPACE[<uint8_t>text[at]]
+            for at in range(0, min(<uint32_t>STRIP, self.size - strip), 8):
+                pattern = low_bytes(text + strip + at)
+                for rank in range(8):
+                    places[rank] = LOW_PLACES[pattern][rank] + <uint16_t>at
+                memcpy(&gaps[gap_count], places, sizeof(places))
+                gap_count += LOW_COUNTS[pattern]
             found = 0
             for at in range(gap_count):
-                gap = gaps[at]
+                gap = strip + gaps[at]
+                if not IS_SPACE[<uint8_t>text[gap]]:
+                    continue
                 if gap > start:
                     spellings[found] = spell(&table, text + start, gap - start, 1)
                     found += 1

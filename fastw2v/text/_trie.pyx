@@ -17,6 +17,11 @@ from fastw2v.text._sentences cimport token_list
 
 import numpy as np
 
+
+cdef extern from "Python.h":
+    bint PyGC_Disable()
+    bint PyGC_Enable()
+
 cdef enum:
     NONE = -1
     AHEAD = 32  # How many tokens before its turn a table's entry is fetched.
@@ -153,21 +158,36 @@ cdef class Trie:
     cdef list merge_tokens(self, list tokens, Py_ssize_t* focus, int64_t* places):
         """Merge a sentence. Move `focus`, and note each token's new place, unless they are NULL."""
         cdef bytearray buffer = bytearray()
-        cdef const int32_t* marks = self.mark_tokens(tokens, buffer)
+        cdef list merged = list(tokens)
+        cdef const int32_t* marks = self.mark_tokens(merged, buffer)
         cdef Py_ssize_t at, old_focus = focus[0] if focus != NULL else -1
-        cdef list merged = []
-        for at in range(len(tokens)):
-            if marks[at] != INSIDE:
-                merged.append(tokens[at] if marks[at] == FREE else self.keys[marks[at]])
+        cdef Py_ssize_t size = len(merged), used = 0
+        for at in range(size):
+            if marks[at] >= 0:
+                merged[used] = self.keys[marks[at]]
+            elif marks[at] == FREE and used < at:
+                merged[used] = merged[at]
+            used += marks[at] != INSIDE
             if at == old_focus:
-                focus[0] = len(merged) - 1
+                focus[0] = used - 1
             if places != NULL:
-                places[at] = len(merged) - 1
+                places[at] = used - 1
+        if used < size:
+            del merged[used:]
         return merged
 
     def merge(self, sentence):
         """Return a sentence with each accepted expression replaced by its key."""
         return self.merge_tokens(token_list(sentence, -1), NULL, NULL)
+
+    def merge_all(self, list sentences not None):
+        """Merge many sentences, without the garbage collector walking the lists again and again."""
+        cdef bint collecting = PyGC_Disable()
+        try:
+            return [self.merge_tokens(token_list(tokens, -1), NULL, NULL) for tokens in sentences]
+        finally:
+            if collecting:
+                PyGC_Enable()
 
     def spans(self, sentence):
         """Return the start, stop and number of each accepted expression, from left to right."""

@@ -10,6 +10,7 @@ from fastw2v.text._scanner import Block
 from fastw2v.text.pieces import Piece
 
 _MAX_SCANNERS = 6  # One thread reads and counts for them all, and cannot feed more.
+_ROUND = 6  # Blocks. Three rounds are in memory at a time.
 
 
 def scan(texts: Iterable[str], lexicon: Lexicon, workers: int) -> Iterator[Piece]:
@@ -27,14 +28,17 @@ def _scan_in_rounds(blocks: Iterator[Block], workers: int) -> Iterator[Piece]:
     """While a round is scanned, hand on the last and read the next. Add words between rounds."""
     from concurrent.futures import ThreadPoolExecutor
 
-    size = max(workers, 4)
     scanned: list[Block] = []
-    waiting = list(islice(blocks, size))
-    with ThreadPoolExecutor(workers) as pool:
+    waiting = list(islice(blocks, 2))
+    with ThreadPoolExecutor(workers - 1) as pool:
         while waiting or scanned:
-            scans = pool.map(Block.scan, waiting)
+            scans = [pool.submit(block.scan) for block in waiting]
             yield from map(Block.finish, scanned)
-            scanned, waiting = waiting, list(islice(blocks, size))
-            list(scans)
+            scanned, waiting = waiting, list(islice(blocks, _ROUND))
+            for block, future in zip(reversed(scanned), reversed(scans), strict=True):
+                if future.cancel():  # No other thread has got to it.
+                    block.scan()
+                else:
+                    future.result()
             for block in scanned:
                 block.resolve()
