@@ -106,12 +106,8 @@ def embeddings(
             yield f"{name} {size}", row(fastw2v.Word2Vec, SCHEMES, vector_size=size, sg=sg)
     for size in options.doc2vec_sizes:
         for name, dm in ("DBOW", 0), ("DM", 1):
-            yield f"doc2vec {name} {size}", row(train_doc2vec, SCHEMES[:2], vector_size=size, dm=dm)
-
-
-def train_doc2vec(corpus: fastw2v.Corpus, **settings: Any) -> fastw2v.Doc2Vec:
-    """Train with each sentence as a document."""
-    return fastw2v.Doc2Vec(corpus, **settings)
+            scores = row(fastw2v.Doc2Vec, SCHEMES[:2], vector_size=size, dm=dm)
+            yield f"doc2vec {name} {size}", scores
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -102,7 +102,6 @@ def inferred_context_vectors(
     matcher: MWEMatcher | None = None,
     *,
     radius: int = 3,
-    workers: int | None = None,
 ) -> NDArray[np.float32]:
     """Infer a `Doc2Vec`'s vector for each focus's "window", or for each sentence ("fullsent").
 
@@ -119,7 +118,7 @@ def inferred_context_vectors(
         context(sentence, foci[number], trie, weights.reach, number)
         for number, sentence in enumerate(listed)
     ]
-    vectors: NDArray[np.float32] = model.infer_vectors(documents, workers=workers)
+    vectors: NDArray[np.float32] = model.infer_vectors(documents)
     return vectors
 
 

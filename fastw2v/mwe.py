@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,10 +30,12 @@ class MWEMatcher:
         if not isinstance(delimiter, str) or not delimiter:
             raise ValueError(f"delimiter must be a non-empty str; got {delimiter!r}")
         keys: dict[tuple[str, ...], str] = {}
+        expression = None
         for expression in expressions:
             try:
-                is_key = isinstance(expression, str)
-                parts = tuple(str.split(expression, delimiter) if is_key else expression)  # type: ignore[arg-type]
+                parts = tuple(
+                    expression.split(delimiter) if isinstance(expression, str) else expression
+                )
                 key = delimiter.join(parts)
             except TypeError:
                 raise TypeError(
@@ -40,6 +43,9 @@ class MWEMatcher:
                 ) from None
             if len(parts) > 1 and all(parts):
                 keys[parts] = key
+        if expression is not None and not keys:
+            message = f"no expression, not even {expression!r}, has parts joined by {delimiter!r}"
+            warnings.warn(message, stacklevel=2)
         self._delimiter = delimiter
         self._expressions = list(keys)
         self._trie = Trie(self._expressions, list(keys.values()), leftmost=False)

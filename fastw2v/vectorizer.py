@@ -25,7 +25,7 @@ class ContextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Given word vectors or a `Word2Vec`, the rows are those of `context_vectors`, whose arguments
     these are. Given a `Doc2Vec`, they are its inferred vectors of each focus's "window" or of each
-    sentence ("fullsent"), and `slope` and `mean` have no meaning.
+    sentence ("fullsent"), and `slope`, `mean` and `workers` have no meaning.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class ContextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         focus = None if whole and all(position is None for position in foci) else foci
         arguments = self.wv, sentences, focus, self.scheme, self.matcher
         if hasattr(self.wv, "infer_vectors"):
-            return inferred_context_vectors(*arguments, radius=self.radius, workers=self.workers)
+            return inferred_context_vectors(*arguments, radius=self.radius)
         return context_vectors(
             *arguments, radius=self.radius, slope=self.slope, mean=self.mean, workers=self.workers
         )

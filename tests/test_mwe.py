@@ -62,6 +62,11 @@ def test_only_keys_of_two_or_more_whole_parts_are_expressions():
     assert matcher.keys == ("new_york",)
 
 
+def test_a_list_with_the_wrong_delimiter_is_pointed_out():
+    with pytest.warns(UserWarning, match="'new york'.*'_'"):
+        MWEMatcher(["new york"])
+
+
 def test_tuples_may_hold_the_delimiter_and_survive_pickling():
     matcher = pickle.loads(pickle.dumps(MWEMatcher([("x-ray", "tube"), "a-b"], delimiter="-")))
     assert matcher.merge(("x-ray", "tube", "x", "ray", "tube", "a", "b")) == [

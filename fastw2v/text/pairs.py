@@ -185,8 +185,8 @@ class PairCounts:
         pairs = sum(map(len, self._shards))
         if self.floor == 1 or pairs + np.sum(self._word_counts >= self.floor) > max_types:
             counts = np.concatenate([self._word_counts, *(t.items()[1] for t in self._shards)])
-            if len(counts) > max_types:
-                cut = len(counts) - max_types - 1
+            # A quarter is left free, or a nearly full table would be pruned after every piece.
+            if (cut := len(counts) - int(max_types * 0.75) - 1) >= 0:
                 self.floor = max(self.floor, int(np.partition(counts, cut)[cut]) + 1)
             self._prune_pairs()
         return True

@@ -23,7 +23,7 @@ class PhrasedSentences(Encodable):
 
     def __init__(self, model: Joiner, sentences: Any, begun: Iterator[Any] | None = None) -> None:
         self._model = model
-        self._sentences = sentences
+        self.source = sentences
         # The pass that was begun to tell a corpus from a sentence. There may never be another.
         self._begun = begun
 
@@ -31,18 +31,18 @@ class PhrasedSentences(Encodable):
         return self._model.merge_each(self._next_pass())
 
     def __len__(self) -> int:
-        return len(self._sentences)
+        return len(self.source)
 
     def __bool__(self) -> bool:
-        return bool(self._sentences)
+        return bool(self.source)
 
     def __getitem__(self, index: int | slice) -> list[Any]:
         if isinstance(index, slice):
-            return list(self._model.merge_each(self._sentences[index]))
-        return next(self._model.merge_each([self._sentences[index]]))
+            return list(self._model.merge_each(self.source[index]))
+        return next(self._model.merge_each([self.source[index]]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._model, self._sentences)
+        return type(self), (self._model, self.source)
 
     def encoded(self, workers: int | None = None) -> Corpus:
         """Return the phrased sentences as a corpus, without making their strings."""
@@ -50,4 +50,4 @@ class PhrasedSentences(Encodable):
 
     def _next_pass(self) -> Any:
         begun, self._begun = self._begun, None
-        return self._sentences if begun is None else begun
+        return self.source if begun is None else begun
