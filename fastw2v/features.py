@@ -148,7 +148,9 @@ def _foci(focus: Any, count: int, weights: Weighting) -> list[Any] | None:
     """List the foci, or return None if there are none and none are needed."""
     if focus is None:
         if weights.reach < UNBOUNDED or weights.slope:
-            raise ValueError('this scheme needs a focus for each sentence; only "fullsent" does not')
+            raise ValueError(
+                'this scheme needs a focus for each sentence; only "fullsent" does not'
+            )
         return None
     try:
         foci = list(focus.tolist() if isinstance(focus, np.ndarray) else focus)

@@ -81,7 +81,8 @@ class ContextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _columns(instances: Iterable[Any]) -> tuple[list[Any], list[Any]]:
-    sentences, foci = [], []
+    sentences: list[Any] = []
+    foci: list[Any] = []
     for instance in instances:
         try:
             tokens, focus = instance

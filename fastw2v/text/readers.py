@@ -80,7 +80,8 @@ class TextFiles:
         files = tuple(map(_file_state, self._sources()))
         if None in files:
             return None
-        return type(self), files, self.max_sentence_length, self.limit, self.reading
+        kind = type(self).__module__, type(self).__qualname__
+        return kind, files, self.max_sentence_length, self.limit, self.reading
 
     def _sources(self) -> list[Source]:
         return [self.source]
