@@ -56,6 +56,12 @@ cdef class Lexicon:
         self.identify_all(tokens, <int32_t*>reserve(buffer, 0), add)
         return np.frombuffer(buffer, np.int32)
 
+    def count(self, const int32_t[::1] ids):
+        """Count occurrences of ids that this lexicon has given out."""
+        with nogil:
+            if ids.shape[0]:
+                self.tally(&ids[0], ids.shape[0])
+
     cdef int identify_all(self, list tokens, int32_t* ids, bint add) except -1:
         """Do as `ids`, into an array as long as the list."""
         cdef Spelling spellings[STRIP]

@@ -22,11 +22,6 @@ cdef enum:
     STRIP = 1024  # Bytes whose table slots are fetched ahead together.
     LARGEST_BLOCK = 1 << 26
 
-cdef struct Miss:
-    uint32_t position
-    uint32_t start
-    uint32_t size
-
 ctypedef fused unit:
     uint8_t
     uint16_t
@@ -63,37 +58,32 @@ tabulate_low_bytes()
 
 @cython.final
 cdef class Block:
-    """Text that ends between tokens and has LF line ends: `scan`, `resolve`, `finish`."""
+    """Text that ends between tokens and has LF line ends. First `scan` it, then `resolve`."""
 
     cdef Lexicon lexicon
     cdef str source
     cdef char* buffer
     cdef char* text
-    cdef Miss* misses
-    cdef int32_t[::1] ids
-    cdef int32_t[::1] line_ends
-    cdef object id_array, line_end_array
-    cdef uint32_t size, token_count, line_count, miss_count
+    # Ids fill this from the front and line ends from the back. Until it is resolved, a missing
+    # word's cell holds the complement of its place in the text.
+    cdef object cell_array
+    cdef int32_t[::1] cells
+    cdef uint32_t size, token_count, line_count
 
     def __cinit__(self, str text not None, Lexicon lexicon not None):
         if len(text) > LARGEST_BLOCK:
             raise ValueError("the block is too large to scan")
-        cdef Py_ssize_t most_tokens = len(text) // 2 + 1
         self.source = text
         self.lexicon = lexicon
-        # Of these generous buffers, only the part that is written to takes up memory.
         self.buffer = <char*>PyMem_Malloc(MARGIN + min(PyUnicode_KIND(text) + 1, 4) * len(text) + 9)
-        self.misses = <Miss*>PyMem_Malloc(most_tokens * sizeof(Miss))
-        if self.buffer == NULL or self.misses == NULL:
+        if self.buffer == NULL:
             raise MemoryError
         self.text = self.buffer + MARGIN
         memset(self.buffer, 0, MARGIN)
-        self.ids = self.id_array = np.empty(most_tokens, np.int32)
-        self.line_ends = self.line_end_array = np.empty(len(text) + 1, np.int32)
+        self.cells = self.cell_array = np.empty(len(text) + 2, np.int32)
 
     def __dealloc__(self):
         PyMem_Free(self.buffer)
-        PyMem_Free(self.misses)
 
     def scan(self):
         """Split the text and look up its words. No block may `resolve` meanwhile."""
@@ -116,7 +106,9 @@ cdef class Block:
         cdef uint16_t places[8]
         cdef uint8_t pattern
         cdef Spelling spellings[STRIP]
-        cdef uint32_t strip = 0, start = 0, tokens = 0, lines = 0, misses = 0
+        cdef uint32_t strip = 0, start = 0, tokens = 0, lines = 0
+        cdef int32_t* ids = &self.cells[0]
+        cdef int32_t* last_cell = &self.cells[self.cells.shape[0] - 1]
         cdef uint32_t at, gap, gap_count, found, rank
         cdef int32_t word
         while strip < self.size:
@@ -136,42 +128,33 @@ cdef class Block:
                 if gap > start:
                     spellings[found] = spell(&table, text + start, gap - start, 1)
                     found += 1
-                self.line_ends[lines] = tokens + found
+                (last_cell - lines)[0] = tokens + found
                 lines += text[gap] == b"\n"
                 start = gap + 1
             for at in range(found):
-                self.ids[tokens] = word = find(&table, &spellings[at])
-                if word == ABSENT:
-                    self.misses[misses].position = tokens
-                    self.misses[misses].start = <uint32_t>(spellings[at].data - text)
-                    self.misses[misses].size = spellings[at].size
-                    misses += 1
+                word = find(&table, &spellings[at])
+                ids[tokens] = word if word != ABSENT else ~<int32_t>(spellings[at].data - text)
                 tokens += 1
             strip += STRIP
-        self.token_count, self.line_count, self.miss_count = tokens, lines, misses
+        self.token_count, self.line_count = tokens, lines
 
     def resolve(self):
-        """Add the words that the scan did not find to the lexicon."""
+        """Add the words that the scan did not find. Return the ids, and the line ends."""
+        cdef int32_t* ids = &self.cells[0]
         cdef Spelling spelling
-        cdef Miss miss
-        cdef int32_t word
-        for miss in self.misses[: self.miss_count]:
-            spelling = spell(&self.lexicon.table, self.text + miss.start, miss.size, 1)
-            word = find(&self.lexicon.table, &spelling)
-            if word == ABSENT:
-                word = self.lexicon.insert(
-                    &spelling, PyUnicode_DecodeUTF8(spelling.data, miss.size, "surrogatepass")
-                )
-            self.ids[miss.position] = word
-        self.miss_count = 0
-
-    def finish(self):
-        """Count the words. Return the ids, and how many of them precede each line end."""
-        self.resolve()
-        with nogil:
-            self.lexicon.tally(&self.ids[0], self.token_count)
-        ends = self.line_end_array[: self.line_count].astype(np.int64)
-        return self.id_array[: self.token_count], ends
+        cdef const char* start
+        cdef uint32_t at, size
+        for at in range(self.token_count):
+            if ids[at] < 0:
+                start, size = self.text + ~ids[at], 1
+                while not IS_SPACE[<uint8_t>start[size]]:
+                    size += 1
+                spelling = spell(&self.lexicon.table, start, size, 1)
+                ids[at] = find(&self.lexicon.table, &spelling)
+                if ids[at] == ABSENT:
+                    word = PyUnicode_DecodeUTF8(start, size, "surrogatepass")
+                    ids[at] = self.lexicon.insert(&spelling, word)
+        return self.cell_array[: self.token_count], self.cell_array[::-1][: self.line_count]
 
 
 cdef uint32_t to_utf8(const unit* text, uint32_t length, char* out) noexcept nogil:
