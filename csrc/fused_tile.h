@@ -16,7 +16,7 @@
 #define BLOCK 6
 /* Blocks are applied once this many inputs wait, which bounds how stale a score can be. */
 #ifndef WAITING_INPUTS
-#define WAITING_INPUTS 10
+#define WAITING_INPUTS 5
 #endif
 /* A target and five negatives, the default, get loops with every row's address in a register. */
 #define USUAL_OUTPUTS 6

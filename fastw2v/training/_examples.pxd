@@ -8,11 +8,12 @@ cdef enum:
 
 
 cdef struct Example:
-    int32_t centre  # index into `words`
+    int32_t word
+    int32_t centre  # the word's index in `words`
     int32_t before  # context words on each side
     int32_t after
-    int32_t first_negative  # index into `negatives`
     int64_t sentence
+    int32_t first_negative  # index into `negatives`
 
 
 @cython.final
@@ -36,6 +37,7 @@ cdef class Planner:
     cdef Text text
     cdef const uint32_t[::1] keep
     cdef const uint32_t[:, ::1] alias
+    cdef double kept  # the share of tokens that is expected to survive
     cdef int32_t window
     cdef int32_t reach
     cdef int32_t negative
@@ -50,11 +52,14 @@ cdef class Planner:
     cdef int32_t word_count
     cdef Example *examples
     cdef int32_t *negatives
+    cdef int32_t negative_count
 
     cdef int32_t plan(
         self, int64_t start, int64_t end, uint64_t stream, int lanes
     ) noexcept nogil
     cdef bint survives(self, int64_t position) noexcept nogil
     cdef void add_sentence(self, int64_t start, int64_t end, int64_t sentence) noexcept nogil
-    cdef void interleave(self, const Example *examples, int32_t count, int lanes) noexcept nogil
-    cdef void draw_negatives(self, int32_t count, uint64_t stream) noexcept nogil
+    cdef void interleave(
+        self, const Example *in_order, int32_t count, int lanes, uint64_t stream
+    ) noexcept nogil
+    cdef void draw_negatives(self, uint64_t stream) noexcept nogil

@@ -7,7 +7,14 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from fastw2v.training._buffers cimport allocate
-from fastw2v.training._random cimport AliasEntry, alias_draw, alias_slot, random_below, random_bits
+from fastw2v.training._random cimport (
+    AliasEntry,
+    alias_draw,
+    alias_slot,
+    random_below,
+    random_bits,
+    spread_bits,
+)
 from fastw2v.training._tile cimport prefetch
 
 cdef enum:  # The tables are too large to stay in the cache, so their entries are asked for early.
@@ -60,6 +67,7 @@ cdef class Planner:
             raise ValueError("the model has keys without vectors, or lost some during training")
         self.text, self.keep = text, network.sampler.keep
         self.alias = network.sampler.alias if network.negative else None
+        self.kept = network.sampler.kept
         self.window, self.shrink, self.negative = network.window, network.shrink, network.negative
         self.origin = text.origin
         self.reach = min(self.window, text.longest_sentence)
@@ -75,7 +83,7 @@ cdef class Planner:
         self, int64_t start, int64_t end, uint64_t stream, int lanes
     ) noexcept nogil:
         """Plan the tokens from `start` to `end`, and return the number of examples."""
-        cdef int64_t chunk_start = start, sentence, sentence_end
+        cdef int64_t place = self.origin + start, sentence, sentence_end
         cdef int32_t lead = 0, trail = 0, count
         self.stream = stream
         while start < end and not self.survives(start):
@@ -102,8 +110,13 @@ cdef class Planner:
 
         count = self.word_count - lead - trail
         # Windows that overlap must not share negatives: it costs much of the analogy accuracy.
-        self.interleave(self.in_order + lead, count, lanes if count >= 32 * lanes else 1)
-        self.draw_negatives(count, random_bits(~stream, self.origin + chunk_start))
+        lanes = lanes if count >= 32 * lanes else 1
+        self.interleave(self.in_order + lead, count, lanes, random_bits(~stream, place + 1))
+        self.negative_count = self.examples[count - 1].first_negative + self.negative
+        # One sequence of negatives runs through the epoch; a chunk takes it up about where the
+        # chunk before it left off.
+        cdef double drawn = place * self.kept * self.negative / lanes
+        self.draw_negatives(spread_bits(random_bits(~stream, 0), <uint64_t>drawn))
         return count
 
     cdef bint survives(self, int64_t position) noexcept nogil:
@@ -112,72 +125,73 @@ cdef class Planner:
         return is_kept(row, &self.keep[0], self.keep.shape[0] - 1, bits)
 
     cdef void add_sentence(self, int64_t start, int64_t end, int64_t sentence) noexcept nogil:
-        """Drop unknown and subsampled words, then cut a window around each that is left."""
+        """Drop unknown and subsampled words. Each that is left has the whole sentence as window."""
         cdef int32_t first = self.word_count, count = first, row, at
-        cdef int64_t position, origin = self.origin
-        cdef uint64_t bits, stream = self.stream
-        cdef uint32_t window = self.window, shrinkage = window if self.shrink else 0
+        cdef int64_t position, origin = self.origin, last = self.text.tokens.shape[0] - 1
+        cdef uint64_t stream = self.stream
         cdef const uint32_t *keep = &self.keep[0]
         cdef uint32_t last_keep = self.keep.shape[0] - 1
         cdef const int32_t *tokens = &self.text.tokens[0]
         cdef const int32_t *word_rows = &self.text.word_rows[0]
-        cdef int64_t last = self.text.tokens.shape[0] - 1
-        cdef Example *example
+        cdef int32_t *words = self.words
         for position in range(start, end):
             prefetch(word_rows + tokens[min(position + TOKEN_LEAD, last)])
-            row = word_rows[tokens[position]]
-            bits = random_bits(stream, origin + position)
             # Written always and kept by counting, since the CPU cannot predict which survive.
-            self.words[count] = row
-            self.in_order[count].before = window - random_below(<uint32_t>bits, shrinkage)
-            count += is_kept(row, keep, last_keep, bits)
+            words[count] = row = word_rows[tokens[position]]
+            count += is_kept(row, keep, last_keep, random_bits(stream, origin + position))
         for at in range(first, count):
-            example = &self.in_order[at]
-            example.centre = at
-            example.after = min(example.before, count - 1 - at)
-            example.before = min(example.before, at - first)
-            example.sentence = sentence
+            self.in_order[at] = Example(words[at], at, at - first, count - 1 - at, sentence, 0)
         self.word_count = count
 
-    cdef void interleave(self, const Example *examples, int32_t count, int lanes) noexcept nogil:
+    cdef void interleave(
+        self, const Example *in_order, int32_t count, int lanes, uint64_t stream
+    ) noexcept nogil:
         """Take examples from `lanes` distant stretches in turn, sliding along the negatives.
 
-        Each negative then serves `lanes` steps in a row, one in each stretch, and is fetched from
-        memory once. Every example still gets independent draws from the right distribution.
+        Each negative then serves `lanes` examples in a row, one in each stretch, and is fetched
+        from memory once. A turn's examples also share their window's size, which lets the CPU
+        predict the loops over it. Each example's own distribution is what it would have been.
         """
-        cdef int32_t lane, step, taken = 0
+        cdef const Example *lane_starts[LANES]
+        cdef int32_t slides[LANES]
+        cdef int32_t lane, turn, radius, negative = self.negative
+        cdef uint32_t shrinkage = self.window if self.shrink else 0
+        cdef Example *example = self.examples
         for lane in range(lanes):
-            step = lane
-            while step < count:
-                self.examples[step] = examples[taken]
-                taken += 1
-                step += lanes
-        for step in range(count, count + 2 * LOOKAHEAD):
-            self.examples[step] = self.examples[count - 1]
-        for step in range(count + 2 * LOOKAHEAD):
-            self.examples[step].first_negative = <uint32_t>(step * self.negative) // lanes
+            lane_starts[lane] = in_order + lane * (count // lanes) + min(lane, count % lanes)
+            slides[lane] = lane * negative // lanes
+        for turn in range((count + lanes - 1) // lanes):
+            radius = self.window - random_below(random_bits(stream, turn) >> 32, shrinkage)
+            for lane in range(min(lanes, count - turn * lanes)):
+                example[0] = lane_starts[lane][turn]
+                example.before = min(example.before, radius)
+                example.after = min(example.after, radius)
+                example.first_negative = turn * negative + slides[lane]
+                example += 1
+        for turn in range(2 * LOOKAHEAD):
+            example[turn] = (example - 1)[0]
 
-    cdef void draw_negatives(self, int32_t count, uint64_t stream) noexcept nogil:
+    cdef void draw_negatives(self, uint64_t stream) noexcept nogil:
         if not self.negative:
             return
         cdef const AliasEntry *table = <const AliasEntry *>&self.alias[0, 0]
         cdef uint32_t size = self.alias.shape[0]
-        cdef int32_t at, draws = self.examples[count + 2 * LOOKAHEAD - 1].first_negative
         cdef int32_t *negatives = self.negatives
-        for at in range(draws + self.negative):
-            prefetch(table + alias_slot(size, random_bits(stream, at + DRAW_LEAD)))
-            negatives[at] = alias_draw(table, size, random_bits(stream, at))
+        cdef int32_t at
+        for at in range(self.negative_count):
+            prefetch(table + alias_slot(size, spread_bits(stream, at + DRAW_LEAD)))
+            negatives[at] = alias_draw(table, size, spread_bits(stream, at))
 
     def describe(self, int64_t start, int64_t end, uint64_t stream, int lanes=LANES):
         """List (sentence, centre, left context, right context, negatives) in training order."""
-        if not 0 <= start <= end <= min(start + CHUNK, self.text.tokens.shape[0]) or lanes < 1:
+        if not 0 <= start <= end <= min(start + CHUNK, self.text.tokens.shape[0]) or not 0 < lanes <= LANES:
             raise ValueError("not a chunk of this text")
         cdef int32_t count = self.plan(start, end, stream, lanes)
         cdef Example e
         return [
             (
                 e.sentence,
-                self.words[e.centre],
+                e.word,
                 as_list(self.words + e.centre - e.before, e.before),
                 as_list(self.words + e.centre + 1, e.after),
                 as_list(self.negatives + e.first_negative, self.negative),

@@ -35,6 +35,7 @@ cdef class Learner:
     cdef float *document  # the one row that inference trains, in place of the tags
 
     cdef float **word_rows
+    cdef float **negative_rows
     cdef float *shares
     cdef float **errors
     cdef float *joined

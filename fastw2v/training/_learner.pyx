@@ -55,9 +55,10 @@ cdef class Learner:
         cdef int64_t width = network.width, reach = self.planner.reach, at
         cdef int64_t inputs = 2 * reach + max(text.most_tags, 1) + SHORT_LIST
         cdef int64_t outputs = 1 + network.negative + (MAX_DEPTH if self.has_tree else 0)
-        cdef int64_t words = min(<int64_t>CHUNK, text.tokens.shape[0]) + 2 * reach + SHORT_LIST
+        cdef int64_t examples = min(<int64_t>CHUNK, text.tokens.shape[0]) + 1
         memory = self.memory = []
-        self.word_rows = <float **>allocate(memory, words, sizeof(float *))
+        self.word_rows = <float **>allocate(memory, examples + inputs, sizeof(float *))
+        self.negative_rows = <float **>allocate(memory, examples * network.negative, sizeof(float *))
         self.shares = <float *>allocate(memory, inputs, sizeof(float))
         self.joined = <float *>allocate(memory, width, sizeof(float))
         self.errors = <float **>allocate(memory, MAX_BLOCK_INPUTS, sizeof(float *))
@@ -82,11 +83,14 @@ cdef class Learner:
         cdef Tile *tile
         cdef int at
         cdef bint healthy = True
-        cdef Rows words = self.words.rows
+        if not count:
+            return True
         self.step.rate = rate
-        if count and self.reads_words:
-            for at in range(self.planner.word_count):
-                self.word_rows[at] = row_at(&words, self.planner.words[at])
+        if self.reads_words:
+            locate(self.word_rows, self.words.rows, self.planner.words, self.planner.word_count)
+        locate(
+            self.negative_rows, self.sampled.rows, self.planner.negatives, self.planner.negative_count
+        )
 
         for at in range(count):
             example, tile = &self.planner.examples[at], &self.step.tiles[self.step.tile_count]
@@ -163,8 +167,9 @@ cdef class Learner:
 
     cdef inline void choose_outputs(self, const Example *example, Tile *tile) noexcept nogil:
         """List the centre word's path in the tree, then the word itself and its negatives."""
-        cdef int32_t word = self.planner.words[example.centre], negative = self.planner.negative
-        cdef const int32_t *negatives = self.planner.negatives + example.first_negative
+        cdef int32_t word = example.word, negative = self.planner.negative
+        cdef float **negatives = self.negative_rows + example.first_negative
+        cdef float *target
         cdef float **outputs = tile.outputs
         cdef float *signs = tile.signs
         cdef Rows rows
@@ -179,17 +184,17 @@ cdef class Learner:
                 signs[count] = 1 - 2 * <int>(link & 1)
                 count += 1
         if negative:
-            rows = self.sampled.rows
-            outputs[count], signs[count] = row_at(&rows, word), 1
+            target = row_at(&self.sampled.rows, word)
+            outputs[count], signs[count] = target, 1
             for at in range(negative):
-                outputs[count + 1 + at] = row_at(&rows, negatives[at])
-                signs[count + 1 + at] = -1 if negatives[at] != word else 0
+                outputs[count + 1 + at] = negatives[at]
+                signs[count + 1 + at] = -1 if negatives[at] != target else 0
             count += 1 + negative
         tile.output_count = count
 
     cdef inline void choose_upcoming(self, const Example *example) noexcept nogil:
         """List the rows that `example` needs and that the example before it does not."""
-        cdef int32_t word = self.planner.words[example.centre], negative = self.planner.negative
+        cdef int32_t word = example.word, negative = self.planner.negative
         cdef float **upcoming = self.step.upcoming
         cdef int64_t at
         cdef int count = self.step.upcoming_count
@@ -197,13 +202,13 @@ cdef class Learner:
             upcoming[count] = row_at(&self.sampled.rows, word)
             count += 1
             for at in range((example - 1).first_negative, example.first_negative):
-                upcoming[count] = row_at(&self.sampled.rows, self.planner.negatives[at + negative])
+                upcoming[count] = self.negative_rows[at + negative]
                 count += 1
         if self.has_tree:
             for at in range(self.path_offsets[word] + CACHED_DEPTH, self.path_offsets[word + 1]):
                 upcoming[count] = row_at(&self.nodes.rows, self.path_links[at] >> 1)
                 count += 1
-            word = self.planner.words[example[LOOKAHEAD].centre]
+            word = example[LOOKAHEAD].word
             prefetch(&self.path_links[0] + self.path_offsets[word])
             prefetch(&self.path_links[0] + self.path_offsets[word + 1])
         if self.reads_words:
@@ -280,6 +285,12 @@ cdef class Learner:
         if middle - example.before <= slot < middle + example.after:
             return tags + slot - (middle - example.before)
         return -1
+
+
+cdef void locate(float **addresses, Rows rows, const int32_t *numbers, int count) noexcept nogil:
+    cdef int at
+    for at in range(count):
+        addresses[at] = row_at(&rows, numbers[at])
 
 
 cdef inline void copy_rows(float **to, float **rows, int count) noexcept nogil:

@@ -16,6 +16,11 @@ cdef inline uint64_t random_bits(uint64_t stream, uint64_t number) noexcept nogi
     return bits ^ (bits >> 31)
 
 
+cdef inline uint64_t spread_bits(uint64_t start, uint64_t number) noexcept nogil:
+    """Multiples of the golden ratio: uniform too, but they meet each range at even intervals."""
+    return start + number * 0x9E3779B97F4A7C15ULL
+
+
 cdef inline uint32_t random_below(uint32_t bits, uint32_t limit) noexcept nogil:
     return (<uint64_t>bits * limit) >> 32
 
@@ -28,8 +33,9 @@ cdef inline int32_t alias_draw(
     const AliasEntry *table, uint32_t size, uint64_t bits
 ) noexcept nogil:
     cdef uint32_t slot = alias_slot(size, bits)
+    cdef uint32_t within_slot = (bits * size) >> 32
     # Masks, because a compiler may turn a condition into a branch that no CPU can predict.
-    cdef uint32_t own = -<uint32_t>(<uint32_t>bits < table[slot].threshold)
+    cdef uint32_t own = -<uint32_t>(within_slot < table[slot].threshold)
     return (slot & own) | (table[slot].alias & ~own)
 
 

@@ -69,6 +69,7 @@ cdef class Walker:
         cdef double first_rate = schedule.first_rate, last_rate = schedule.last_rate
         cdef double tokens = schedule.tokens, progress
         cdef int64_t chunk, start, end, done = 0
+        cdef int lanes = getattr(schedule, "lanes", LANES)
         with nogil:
             while (chunk := job.claim(1)) < job.end:
                 if done and done % chunks_per_merge == 0:
@@ -78,7 +79,7 @@ cdef class Walker:
                 end = min((chunk + 1) * CHUNK - self.text.origin, self.text.tokens.shape[0])
                 progress = min(chunk * CHUNK / tokens, 1.0)
                 counter_add(&job.example_count, self.walk(
-                    job, start, end, stream, first_rate + (last_rate - first_rate) * progress, LANES
+                    job, start, end, stream, first_rate + (last_rate - first_rate) * progress, lanes
                 ))
                 counter_add(&job.token_count, end - start)
                 done += 1
@@ -98,6 +99,7 @@ cdef class Walker:
     def score(self, Job job not None, float[::1] log_likelihoods):
         """Measure each sentence's log-likelihood."""
         cdef int64_t first, sentence
+        self.learner.step.likelihood = &self.learner.likelihood
         with nogil:
             while (first := job.claim(DOCUMENT_GROUP)) < job.end:
                 for sentence in range(first, min(first + DOCUMENT_GROUP, job.end)):
