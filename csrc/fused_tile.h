@@ -15,9 +15,7 @@
 /* Six inputs and their six errors, or twelve sums, leave room in sixteen registers. */
 #define BLOCK 6
 /* Blocks are applied once this many inputs wait, which bounds how stale a score can be. */
-#ifndef WAITING_INPUTS
 #define WAITING_INPUTS 5
-#endif
 /* A target and five negatives, the default, get loops with every row's address in a register. */
 #define USUAL_OUTPUTS 6
 #define CACHE_LINE_FLOATS 16
@@ -169,12 +167,7 @@ INLINE void update_output(const int m, const int vectors, const int learn, float
         UNROLLED for (int i = 0; i < m; i++) {
             if (k == 0) gradient[i] = in_register(splat(gradients[i]));
             error[i * vectors + k] += gradient[i] * output;
-#ifdef SPLIT
-            if (m == 1)
-                updated += in_register(gradient[i] * input[i * vectors + k]);
-            else
-#endif
-                updated += gradient[i] * input[i * vectors + k];
+            updated += gradient[i] * input[i * vectors + k];
         }
         if (learn) store(row + k * LANES, updated);
     }
@@ -187,7 +180,7 @@ INLINE void update_stretch(const int m, const int vectors, const int usual, cons
     UNROLLED for (int r = 0; r < m * vectors; r++) {
         input[r] = keep(lanes, load(update->inputs[r / vectors] + at + r % vectors * LANES));
     }
-    const float *gradients = update->gradients;
+    const float *gradients = unhoisted(update->gradients);
     if (usual) {
         UNROLLED for (int j = 0; j < USUAL_OUTPUTS; j++) {
             update_output(m, vectors, learn, update->outputs[j] + at, gradients + j * m, input,
@@ -227,12 +220,11 @@ INLINE void update_block(const int m, const int usual, const int learn, const Bl
                      pooled ? tile->sink_scale : 1};
     UNROLLED for (int i = 0; i < m; i++) update.inputs[i] = block->inputs[i];
     UNROLLED for (int j = 0; j < usual * USUAL_OUTPUTS; j++) outputs[j] = tile->outputs[j];
-#ifndef PFU
-#define PFU (m == 1 || !usual)
-#endif
-    if (!PFU) prefetch_row(work, learn);
-#define UPDATE(vectors, at, lanes)             \
-    PFU ? prefetch_row(work, learn) : (void)0, \
+    /* The usual block needs three rows prefetched, and its inner loop has no register to spare. */
+    const int prefetches_often = m == 1 || !usual;
+    if (!prefetches_often) prefetch_row(work, learn);
+#define UPDATE(vectors, at, lanes)                            \
+    (prefetches_often ? prefetch_row(work, learn) : (void)0), \
         update_stretch(m, vectors, usual, learn, at, lanes, &update)
     OVER_ROW(shape, BLOCK / m, UPDATE);
 }

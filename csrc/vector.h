@@ -40,6 +40,12 @@ INLINE Vector in_register(Vector value) {
     return value;
 }
 
+/* Keep loads through this pointer in their loop. Clang would hoist more than fit in registers. */
+INLINE const float *unhoisted(const float *pointer) {
+    __asm__ volatile("" : "+r"(pointer));
+    return pointer;
+}
+
 INLINE void prefetch_line(const float *address, int for_writing) {
     if (for_writing) {
         __builtin_prefetch(address, 1);

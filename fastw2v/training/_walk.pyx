@@ -63,27 +63,26 @@ cdef class Walker:
     def loss(self):
         return likelihood_loss(&self.learner.likelihood)
 
-    def train(self, Job job not None, schedule, int chunks_per_merge):
+    def train(self, Job job not None, schedule):
         """Train chunks, which are numbered from the start of the epoch, until none is left."""
         cdef uint64_t stream = schedule.stream
         cdef double first_rate = schedule.first_rate, last_rate = schedule.last_rate
         cdef double tokens = schedule.tokens, progress
-        cdef int64_t chunk, start, end, done = 0
-        cdef int lanes = getattr(schedule, "lanes", LANES)
+        cdef int64_t chunk, start, end
+        cdef bint is_fresh = True
         with nogil:
             while (chunk := job.claim(1)) < job.end:
-                if done and done % chunks_per_merge == 0:
-                    self.publish_rows()
+                if not is_fresh:
                     self.refresh_rows()
                 start = max(chunk * CHUNK - self.text.origin, 0)
                 end = min((chunk + 1) * CHUNK - self.text.origin, self.text.tokens.shape[0])
                 progress = min(chunk * CHUNK / tokens, 1.0)
                 counter_add(&job.example_count, self.walk(
-                    job, start, end, stream, first_rate + (last_rate - first_rate) * progress, lanes
+                    job, start, end, stream, first_rate + (last_rate - first_rate) * progress, LANES
                 ))
                 counter_add(&job.token_count, end - start)
-                done += 1
-            self.publish_rows()
+                self.publish_rows()
+                is_fresh = False
 
     def infer(self, Job job not None, uint64_t seed, const float[::1] rates, float[:, ::1] vectors):
         """Fit a row of `vectors` to each document, at one rate an epoch."""

@@ -15,16 +15,14 @@ from numpy.typing import NDArray
 from fastw2v.training._examples import CHUNK_TOKENS
 from fastw2v.training.network import Combine, Network
 
-CHUNKS_PER_MERGE = 1
-
 # The logistic loss curves by at most this much for each unit of x . x.
 LOGISTIC_CURVATURE = 0.25
 # The mean square of the rows along the direction that they all share; 10 is usual for text.
 _STIFFEST_DIRECTION = 10.0
-# Scaling a row down slows its learning, which only the very hottest can afford. So the more
-# workers there are, the fewer rows each keeps to itself.
-_PRIVATE_ROWS_IN_ALL = 1024
-_FEWEST_PRIVATE_ROWS = 16
+# Scaling a row's changes down slows its learning, which only the very hottest rows can afford.
+# Two workers need no scaling: at worst their sum lands as far past the resting point as it began.
+_PRIVATE_ROWS_OF_TWO = 512
+_PRIVATE_ROWS_OF_MANY = 32
 # With fewer merges than this in an epoch, replicas would barely see each other's work.
 _FEWEST_ROUNDS = 8
 
@@ -78,15 +76,15 @@ def row_visits(network: Network, rows: int | None = None) -> Visits:
 
 
 def private_row_factors(network: Network, workers: int, rate: float, tokens: float) -> Factors:
-    """Choose the rows that each worker copies, so that cores do not fight over them."""
-    period = CHUNKS_PER_MERGE * CHUNK_TOKENS
-    if workers < 2 or tokens < _FEWEST_ROUNDS * workers * period:
+    """Choose the rows that each worker copies, so that cores do not fight over them.
+
+    A worker adds its changes to the shared rows, and takes fresh copies, after each chunk.
+    """
+    if workers < 2 or tokens < _FEWEST_ROUNDS * workers * CHUNK_TOKENS:
         return Factors()
-    rows = max(_PRIVATE_ROWS_IN_ALL // workers, _FEWEST_PRIVATE_ROWS)
-    pull = rate * period * LOGISTIC_CURVATURE * _STIFFEST_DIRECTION
-    return Factors(
-        *(
-            merge_factor(pull * visits, workers).astype(np.float32)
-            for visits in row_visits(network, rows)
-        )
-    )
+    if workers == 2:
+        whole = np.ones(_PRIVATE_ROWS_OF_TWO, np.float32)
+        return Factors(whole if network.reads_words else None, whole, whole)
+    pull = rate * CHUNK_TOKENS * LOGISTIC_CURVATURE * _STIFFEST_DIRECTION
+    visits = row_visits(network, _PRIVATE_ROWS_OF_MANY)
+    return Factors(*(merge_factor(pull * each, workers).astype(np.float32) for each in visits))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fastw2v.training._examples import Text
 from fastw2v.training._walk import Job, Walker
 from fastw2v.training.batches import Batch
-from fastw2v.training.merging import CHUNKS_PER_MERGE, private_row_factors
+from fastw2v.training.merging import private_row_factors
 from fastw2v.training.network import Network
 from fastw2v.training.progress import Advance
 from fastw2v.training.schedule import Schedule, Totals
@@ -80,7 +80,7 @@ class Trainer:
 
         def work() -> float:
             walker = Walker(text, network, factors, learns=True, keeps_loss=self.keeps_loss)
-            walker.train(job, schedule, CHUNKS_PER_MERGE)
+            walker.train(job, schedule)
             return walker.loss
 
         self._crew.start(job, work, workers)
