@@ -1,51 +1,256 @@
-"""Vectors by key, with similarity queries, evaluation and files."""
+"""Vectors by key, with similarity queries, evaluation, and other tools' files."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from typing import IO, Any, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from fastw2v.files import open_binary
-from fastw2v.formats.atomic import atomic_write
-from fastw2v.persistence import Saveable
-from fastw2v.vectors.search import unit
-from fastw2v.vectors.table import VectorTable
+from fastw2v.files import StrPath, open_binary
+from fastw2v.formats.atomic import atomic_write, is_stream
+from fastw2v.formats.errors import blaming
+from fastw2v.formats.word2vec_reader import VectorReader, read_counts
+from fastw2v.formats.word2vec_writer import DIALECTS, format_rows, format_tsv, spell_keys
+from fastw2v.persistence import Saveable, is_model_file, read_model
+from fastw2v.vectors.evaluation import Lookup, score_analogies, score_pairs
+from fastw2v.vectors.queries import SearchableTable
+from fastw2v.vectors.table import Array
+
+K = TypeVar("K", bound="KeyedVectors")
+
+_PLAIN_KEYS = {str, int, float, bool, bytes, tuple, type(None)}
 
 
-class KeyedVectors(VectorTable, Saveable):
-    """A vector for each key."""
+class KeyedVectors(SearchableTable, Saveable):
+    """A vector for each key (a str or an int), with gensim's methods."""
 
     _managed = ("_keys", "_integer_keys", "_spare", "key_to_index", "vector_size")
 
-    def _state(self):
-        names = ("index_to_key", "vectors", "vectors_lockf", "expandos")
-        return {name: getattr(self, name) for name in names}
+    def _state(self) -> dict[str, Any]:
+        self._keyed_vectors()
+        return {
+            "index_to_key": list(self.index_to_key),
+            "vectors": np.asarray(self.vectors),
+            "vectors_lockf": np.asarray(self.vectors_lockf),
+            "expandos": self.expandos,
+        }
 
-    def _restore(self, state):
-        self._adopt(state["index_to_key"], state["vectors"])
-        self.vectors_lockf, self.expandos = state["vectors_lockf"], state["expandos"]
+    def _restore(self, state: dict[str, Any]) -> None:
+        keys, vectors, lockf = state["index_to_key"], state["vectors"], state["vectors_lockf"]
+        if not _PLAIN_KEYS.issuperset(map(type, keys)):
+            raise ValueError("its keys are not plain data")
+        if vectors.dtype.kind not in "biuf" or lockf.dtype.kind not in "biuf":
+            raise ValueError("its vectors are not numbers")
+        self._adopt(list(keys), vectors)
+        self.vectors_lockf = lockf
+        self.expandos = dict(state["expandos"])
+        if any(values.ndim != 1 for values in self.expandos.values()):
+            raise ValueError("its attributes are not one to a key")
+        short = [name for name, values in self.expandos.items() if len(values) != len(keys)]
+        self.allocate_vecattrs(short)
 
-    def similarity(self, w1, w2):
-        return unit(self[w1]) @ unit(self[w2])
-
-    def most_similar(self, positive=(), negative=(), topn=10):
-        positive = [positive] if isinstance(positive, str | int) else list(positive)
-        query = unit(self[positive]).sum(0) - unit(self[negative]).sum(0)
-        scores = unit(self.vectors) @ unit(query)
-        scores[self._rows([*positive, *negative])] = -2
-        return [(self.index_to_key[i], float(scores[i])) for i in np.argsort(-scores)[:topn]]
-
-    def save_word2vec_format(self, fname, fvocab=None, binary=False, *, dialect="gensim"):
-        with atomic_write(fname) as file:
-            file.write(b"%d %d\n" % self.vectors.shape)
-            for key, row in zip(self.index_to_key, self.vectors, strict=True):
-                data = row.tobytes() if binary else " ".join(map(str, row)).encode()
-                file.write(f"{key} ".encode() + data + b"\n")
+    def _restore_gensim(self, fields: dict[str, Any]) -> None:
+        self._restore({"vectors_lockf": np.ones(1, np.float32), **fields})
 
     @classmethod
-    def load_word2vec_format(cls, fname, fvocab=None, binary=False):
-        with open_binary(fname) as file:
-            vectors = np.empty(tuple(map(int, file.readline().split())), np.float32)
-            keys = []
-            for row in vectors:
-                keys.append(b"".join(iter(lambda: file.read(1), b" ")).strip().decode())
-                data = file.read(row.nbytes) if binary else file.readline()
-                row[:] = np.frombuffer(data, np.float32) if binary else data.split()
-        return cls.from_arrays(keys, vectors)
+    def load_word2vec_format(
+        cls: type[K],
+        fname: StrPath,
+        fvocab: StrPath | None = None,
+        binary: bool | None = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "strict",
+        limit: int | None = None,
+        datatype: DTypeLike = np.float32,
+        no_header: bool = False,
+    ) -> K:
+        """Load word2vec text or binary, GloVe, or fastText's .vec; compressed or remote too.
+
+        `binary=None` goes by the contents. `limit` reads only the first vectors. Counts come from
+        the vocabulary file `fvocab`; without one they fall with the row, down to 1. `no_header` is
+        needed only if the first row could be taken for a header.
+        """
+        with open_binary(fname) as file, blaming(fname):
+            reader = VectorReader(file, binary, encoding, unicode_errors, no_header)
+            table = cls._ranked_by_row(*reader.read(limit or None, datatype))
+        if fvocab is not None:
+            counts = read_counts(fvocab, encoding, unicode_errors)
+            table.expandos["count"][:] = [counts.get(key, 0) for key in table.index_to_key]
+        return table
+
+    @classmethod
+    def _ranked_by_row(cls: type[K], keys: list[str], vectors: Array) -> K:
+        return cls.from_arrays(keys, vectors, np.arange(len(keys), 0, -1))
+
+    def intersect_word2vec_format(
+        self,
+        fname: StrPath,
+        lockf: float = 0.0,
+        binary: bool | None = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "strict",
+    ) -> None:
+        """Take the vectors of the keys that a word2vec file also has. No key is added.
+
+        Those rows stay fixed in training with `lockf=0.0`, and train on with `lockf=1.0`.
+        """
+        wanted = {str(key): row for key, row in self.key_to_index.items()}
+        found = []
+        with open_binary(fname) as file, blaming(fname):
+            reader = VectorReader(file, binary, encoding, unicode_errors)
+            if reader.size != self.vector_size:
+                raise ValueError(f"its vectors have size {reader.size}, not {self.vector_size}")
+            for keys, vectors in reader.blocks():
+                rows = np.array([wanted.pop(key, -1) for key in keys], np.intp)
+                found.append((rows[rows >= 0], vectors[rows >= 0]))
+        locks = np.broadcast_to(self.vectors_lockf, len(self)).astype(np.float32)
+        for rows, vectors in found:  # Only now, so that a faulty file changes nothing.
+            self.vectors[rows], locks[rows] = vectors, lockf
+        self.vectors_lockf = locks
+
+    def save_word2vec_format(
+        self,
+        fname: StrPath,
+        fvocab: StrPath | None = None,
+        binary: bool = False,
+        total_vec: int | None = None,
+        write_header: bool = True,
+        prefix: str = "",
+        append: bool = False,
+        sort_attr: str = "count",
+        *,
+        dialect: str = "gensim",
+    ) -> None:
+        """Write word2vec text or binary, atomically, highest `sort_attr` first.
+
+        `dialect="gensim"` prints numbers that read back exactly; "c" writes as Google's tool does,
+        with six decimals. `fvocab` also gets each key with its `sort_attr`. `prefix` goes before
+        each key. `total_vec` is the count for the header, if more rows will follow by `append`.
+        A key with whitespace is refused, as readers of the format would take it for data.
+        """
+        if dialect not in DIALECTS:
+            raise ValueError(f"dialect must be one of {DIALECTS}; got {dialect!r}")
+        if fvocab is not None and sort_attr not in self.expandos:
+            raise ValueError(f"cannot write a vocabulary file: the keys have no {sort_attr!r}")
+        vectors, order = self._keyed_vectors(), self._file_order(sort_attr)
+        names = spell_keys([self.index_to_key[row] for row in order.tolist()], prefix)
+        with ExitStack() as outputs:
+            file = _open_output(outputs, fname, append)
+            if fvocab is not None:
+                pairs = zip(names, self.expandos[sort_attr][order].tolist(), strict=True)
+                _write_lines(_open_output(outputs, fvocab, append), (f"{k} {n}" for k, n in pairs))
+            if write_header:
+                count = len(names) if total_vec is None else total_vec
+                file.write(b"%d %d\n" % (count, vectors.shape[1]))
+            file.writelines(format_rows(names, vectors, order, binary, dialect))
+
+    def _file_order(self, sort_attr: str) -> Array:
+        """Order the rows by an attribute, falling. Keys that are their own row number stay put."""
+        order = np.arange(self._filled())
+        if sort_attr in self.expandos:
+            fixed = next((row for row, key in enumerate(self._keys) if key != row), len(order))
+            backwards = order[fixed:][::-1]
+            rising = np.argsort(self.expandos[sort_attr][backwards], kind="stable")
+            order[fixed:] = backwards[rising][::-1]
+        return order
+
+    def save_projector_format(self, vectors_path: StrPath, metadata_path: StrPath) -> None:
+        """Write the two TSV files that TensorFlow's Embedding Projector loads."""
+        vectors = self._keyed_vectors()
+        names = spell_keys(self.index_to_key[: len(vectors)], forbidden="\t\r\n")
+        with atomic_write(vectors_path) as numbers, atomic_write(metadata_path) as labels:
+            numbers.writelines(format_tsv(vectors))
+            _write_lines(labels, names)
+
+    def evaluate_word_analogies(
+        self,
+        analogies: StrPath,
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+        similarity_function: str = "most_similar",
+        *,
+        encoding: str = "utf8",
+    ) -> tuple[float, list[dict[str, Any]]]:
+        """Score a file of ": section" headings and lines of four words, a : b = c : d.
+
+        Return the accuracy, and for each section a dict of "section", "correct" and "incorrect";
+        the last is the total. Only the first `restrict_vocab` keys count as known. A question with
+        an unknown word is skipped, or is wrong if `dummy4unknown`. `similarity_function` is
+        "most_similar" or "most_similar_cosmul".
+        """
+        if similarity_function not in ("most_similar", "most_similar_cosmul"):
+            raise ValueError("similarity_function must be 'most_similar' or 'most_similar_cosmul'")
+        multiply = similarity_function == "most_similar_cosmul"
+        known = self._first_rows(restrict_vocab, case_insensitive)
+        return score_analogies(*known, analogies, encoding, dummy4unknown, multiply)
+
+    def evaluate_word_pairs(
+        self,
+        pairs: StrPath,
+        delimiter: str | None = "\t",
+        encoding: str = "utf8",
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+    ) -> tuple[Any, Any, float]:
+        """Correlate similarities with a file of lines of two words and a rating.
+
+        Return SciPy's Pearson and Spearman results, and the percentage of pairs with an unknown
+        word. Those pairs are skipped, or have similarity 0 if `dummy4unknown`.
+        """
+        known = self._first_rows(restrict_vocab, case_insensitive)
+        return score_pairs(*known, pairs, delimiter, encoding, bool(dummy4unknown))
+
+    def _first_rows(self, count: int | None, case_insensitive: bool) -> tuple[Lookup, Array]:
+        vectors = self._keyed_vectors()[: count or None]
+        return Lookup(self.index_to_key[: len(vectors)], case_insensitive), vectors
+
+
+def load_vectors(
+    path: StrPath,
+    *,
+    documents: bool = False,
+    limit: int | None = None,
+    mmap: str | None = None,
+    encoding: str = "utf8",
+    unicode_errors: str = "strict",
+) -> KeyedVectors:
+    """Load the vectors of any file that fastw2v reads, going by its contents.
+
+    A model, native or gensim's, gives its word vectors, or with `documents` a Doc2Vec's document
+    vectors. `limit` keeps the first rows. `mmap` applies to models, the encoding to the others.
+    """
+    if limit is not None and limit < 1:
+        raise ValueError(f"limit must be at least 1; got {limit}")
+    with open_binary(path) as file, blaming(path):
+        start = file.read(9)
+        if is_model_file(start):
+            source = read_model(file, start, path, mmap)
+        else:
+            reader = VectorReader(file, None, encoding, unicode_errors, start=start)
+            source = KeyedVectors._ranked_by_row(*reader.read(limit))
+        table = getattr(source, "dv", None) if documents else getattr(source, "wv", source)
+        if not isinstance(table, KeyedVectors):
+            raise ValueError(f"it holds no {'document' if documents else 'word'} vectors")
+    if limit is not None and limit < table._filled():
+        table._keep_rows(np.arange(limit))
+    return table
+
+
+def _open_output(outputs: ExitStack, path: StrPath, append: bool) -> IO[bytes]:
+    """Start replacing a file. To append atomically, begin with a copy of the old one."""
+    file = outputs.enter_context(atomic_write(path))
+    if append and not is_stream(os.fspath(path)):
+        with suppress(FileNotFoundError), open_binary(path) as old:
+            shutil.copyfileobj(old, file)
+    return file
+
+
+def _write_lines(file: IO[bytes], lines: Iterable[str]) -> None:
+    file.write("\n".join([*lines, ""]).encode())

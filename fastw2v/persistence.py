@@ -17,15 +17,21 @@ A class that derives from `Saveable` supplies three methods and a set of names:
 
 from __future__ import annotations
 
+import logging
 import os
 import warnings
 from collections.abc import Collection
+from datetime import datetime
 from importlib import import_module
 from typing import IO, Any, ClassVar, TypeVar
 
-from fastw2v.files import StrPath, open_binary
-from fastw2v.formats import native
+from fastw2v.files import StrPath, is_plain, open_binary
+from fastw2v.formats import gensim_pickle, native
 from fastw2v.formats.atomic import atomic_write
+from fastw2v.formats.errors import WrongModelError, blaming
+from fastw2v.formats.gensim_pickle import Record
+
+logger = logging.getLogger(__name__)
 
 # The only classes that a file can ask for, and their modules.
 _KINDS = {
@@ -34,6 +40,15 @@ _KINDS = {
     "Doc2Vec": "fastw2v.doc2vec",
     "Phrases": "fastw2v.phrases",
     "FrozenPhrases": "fastw2v.phrases",
+}
+
+# What each class's `load` may return. gensim's users count on KeyedVectors.load giving a model.
+_STAND_INS = {
+    "KeyedVectors": ("KeyedVectors", "Word2Vec", "Doc2Vec"),
+    "Word2Vec": ("Word2Vec", "Doc2Vec"),
+    "Doc2Vec": ("Doc2Vec",),
+    "Phrases": ("Phrases", "FrozenPhrases"),
+    "FrozenPhrases": ("Phrases", "FrozenPhrases"),
 }
 
 S = TypeVar("S", bound="Saveable")
@@ -83,16 +98,53 @@ class Saveable:
         """Load what `save` wrote, here or in gensim 4. No code from the file is run.
 
         `mmap="r"` maps the matrices read-only instead of reading them; "c" and "r+" are as in
-        `numpy.memmap`. As in gensim, a file that holds another kind of model gives that model.
+        `numpy.memmap`. As in gensim, `KeyedVectors.load` of a whole model returns that model.
         """
-        with open_binary(fname) as file:
-            model: S = _build(native.read(file, mmap), cls)
+        if mmap and not is_plain(fname):
+            raise OSError(f"cannot map {fname}: mmap needs a local file that is not compressed")
+        with open_binary(fname) as file, blaming(fname):
+            model: S = read_model(file, file.read(9), fname, mmap, cls)
         return model
 
+    def add_lifecycle_event(
+        self, event_name: str, log_level: int | None = logging.INFO, **event: object
+    ) -> None:
+        """Log an event, and add it to the list `lifecycle_events`, which is saved with the model."""
+        event = {**event, "datetime": datetime.now().isoformat(), "event": event_name}
+        if log_level:
+            logger.log(log_level, "%s: %s", type(self).__name__, event)
+        events = vars(self).setdefault("lifecycle_events", [])
+        if events is not None:
+            events.append(event)
 
-def _kind(cls: type) -> str | None:
-    """Name the library's class that `cls` is, or derives from."""
-    return next((c.__name__ for c in cls.__mro__ if _KINDS.get(c.__name__) == c.__module__), None)
+
+def is_model_file(start: bytes) -> bool:
+    """Tell from a file's first nine bytes whether it is for `read_model`."""
+    return native.is_native(start) or gensim_pickle.is_pickle(start)
+
+
+def read_model(
+    file: IO[bytes], start: bytes, path: StrPath, mmap: str | None, wanted: type = Saveable
+) -> Any:
+    """Read a native or gensim model from an open file whose first nine bytes were `start`."""
+    if mmap not in (None, "r", "c", "r+"):
+        raise ValueError(f"mmap must be None, 'r', 'c' or 'r+'; got {mmap!r}")
+    if native.is_native(start):
+        return _build(native.read(file, start, mmap), wanted)
+    if gensim_pickle.is_pickle(start):
+        return _build_gensim(gensim_pickle.read(start + file.read(), path, mmap), wanted)
+    raise ValueError(
+        "it is not a saved model; KeyedVectors.load_word2vec_format reads files of vectors"
+    )
+
+
+def _library_class(cls: type) -> type:
+    """Return the library's class that `cls` is, or derives from."""
+    return next((c for c in cls.__mro__ if _KINDS.get(c.__name__) == c.__module__), Saveable)
+
+
+def _kind(cls: type) -> str:
+    return _library_class(cls).__name__
 
 
 def _flatten(model: Saveable, ignore: Collection[str], left_out: list[str]) -> native.Model:
@@ -107,13 +159,15 @@ def _flatten(model: Saveable, ignore: Collection[str], left_out: list[str]) -> n
                 attributes[name] = value
             else:
                 left_out.append(f"{type(model).__name__}.{name} ({type(value).__name__})")
-    return native.Model(str(_kind(type(model))), state, attributes)
+    return native.Model(_kind(type(model)), state, attributes)
 
 
 def _blank(kind: str, wanted: type) -> Any:
     """Make an empty model of a kind, as an instance of the user's subclass if that is one."""
     if kind not in _KINDS:
         raise ValueError(f"it holds a {kind}, which fastw2v does not have")
+    if kind not in _STAND_INS.get(_kind(wanted), _KINDS):
+        raise WrongModelError(f"it holds a {kind}; use {kind}.load")
     cls = wanted if _kind(wanted) == kind else getattr(import_module(_KINDS[kind]), kind)
     return object.__new__(cls)
 
@@ -123,5 +177,23 @@ def _build(saved: Any, wanted: type = Saveable) -> Any:
         return saved
     model = _blank(saved.kind, wanted)
     model._restore({name: _build(value) for name, value in saved.state.items()})
-    vars(model).update(saved.attributes)
+    return _with_attributes(model, saved.attributes)
+
+
+def _build_gensim(saved: Record, wanted: type = Saveable) -> Any:
+    model = _blank(saved.kind, wanted)
+    nested = () if saved.kind == "KeyedVectors" else saved.fields.keys() & {"wv", "dv"}
+    model._restore_gensim(saved.fields | {n: _build_gensim(saved.fields[n]) for n in nested})
+    attributes = saved.user_fields()
+    if objects := [name for name, value in attributes.items() if isinstance(value, Record)]:
+        message = f"loaded without {', '.join(objects)}: only plain data and arrays are read"
+        warnings.warn(message, stacklevel=4)
+    return _with_attributes(model, {n: v for n, v in attributes.items() if n not in objects})
+
+
+def _with_attributes(model: Saveable, attributes: dict[str, Any]) -> Saveable:
+    """Add the user's attributes. None may replace what `_restore` checked, or hide a method."""
+    for name, value in attributes.items():
+        if name not in model._managed and not hasattr(_library_class(type(model)), name):
+            vars(model).setdefault(name, value)
     return model

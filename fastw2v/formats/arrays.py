@@ -10,6 +10,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v.formats.errors import TruncatedFileError
+
 BLOCK_BYTES = 1 << 22  # Small enough that Ctrl-C is answered between two blocks.
 
 
@@ -26,17 +28,15 @@ def read_array(
 ) -> NDArray[Any]:
     """Read the next array, using no more memory than the data that is really there.
 
-    With `mmap`, a mode of `numpy.memmap`, a matrix is mapped. Other arrays are small, and are read.
+    With `mmap`, a mode of `numpy.memmap`, a matrix in a plain local file is mapped instead.
     """
     if min(map(operator.index, shape), default=0) < 0:
         raise ValueError(f"an array has the shape {shape}")
     size = math.prod(shape) * dtype.itemsize
     left = bytes_left(file)
     if left is not None and size > left:
-        raise ValueError(f"it is cut short: an array needs {size} bytes and {left} are left")
-    if mmap and size and len(shape) > 1:
-        if left is None:
-            raise OSError("mmap needs a local file that is not compressed")
+        raise TruncatedFileError(f"it is cut short: an array needs {size} bytes, not {left}")
+    if mmap and left and size and len(shape) > 1:
         start = file.tell()
         with open(file.name, "r+b" if mmap == "r+" else "rb") as mappable:
             if not os.path.sameopenfile(file.fileno(), mappable.fileno()):
@@ -51,7 +51,7 @@ def read_array(
             data.resize(min(size, 2 * done), refcheck=False)
         count = file.readinto(data[done : done + BLOCK_BYTES].data)  # type: ignore[attr-defined]
         if not count:
-            raise ValueError(f"it is cut short: an array needs {size} bytes and {done} are left")
+            raise TruncatedFileError(f"it is cut short: an array needs {size} bytes, not {done}")
         done += count
     return data.view(dtype).reshape(shape)
 

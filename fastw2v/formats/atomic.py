@@ -27,7 +27,7 @@ def atomic_write(path: StrPath) -> Iterator[IO[bytes]]:
         with smart_open.open(name, "wb") as remote:
             yield remote
         return
-    opener = _direct if _is_stream(name) else _replacement
+    opener = _direct if is_stream(name) else _replacement
     with opener(name) as file, _compressed(file, name) as output:
         yield output
 
@@ -35,13 +35,14 @@ def atomic_write(path: StrPath) -> Iterator[IO[bytes]]:
 def check_writable(path: StrPath) -> None:
     """Raise now the OSError that `atomic_write(path)` would raise after the work is done."""
     name = os.path.expanduser(path)
-    if not is_remote(name) and not _is_stream(name):
+    if not is_remote(name) and not is_stream(name):
         file = _create_beside(name)
         file.close()
         os.unlink(file.name)
 
 
-def _is_stream(name: str) -> bool:
+def is_stream(name: str) -> bool:
+    """Tell a pipe or a device, which cannot be replaced, from a file."""
     if name in _STANDARD_STREAMS:
         return True
     return os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))

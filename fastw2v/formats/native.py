@@ -80,12 +80,12 @@ def write(file: IO[bytes], model: Model) -> None:
         write_array(file, array)
 
 
-def read(file: IO[bytes], mmap: str | None = None) -> Model:
-    """Read a model. With `mmap`, a mode of `numpy.memmap`, its matrices stay in the file."""
-    length = int.from_bytes(file.read(8), "little")
-    if length > _MAX_HEADER_BYTES:
+def read(file: IO[bytes], start: bytes, mmap: str | None = None) -> Model:
+    """Read a model whose first nine bytes, `start`, have been read. `mmap` maps its matrices."""
+    length = int.from_bytes(start[:8], "little")
+    if not 2 <= length <= _MAX_HEADER_BYTES:
         raise ValueError(f"its header claims {length} bytes")
-    header = json.loads(read_array(file, np.dtype(np.uint8), (length,)).tobytes())
+    header = json.loads(start[8:] + read_array(file, np.dtype(np.uint8), (length - 1,)).tobytes())
     _check_version(header.pop("__metadata__", {}))
     tensors = {}
     offset = 0
@@ -99,7 +99,7 @@ def read(file: IO[bytes], mmap: str | None = None) -> Model:
     if file.read(1):
         raise ValueError("it goes on after its last array")
     model = json.loads(tensors["state"].tobytes(), object_hook=lambda node: _decode(node, tensors))
-    if not isinstance(model, Model):
+    if not isinstance(model, Model) or type(model.attributes) is not dict:
         raise ValueError("it holds no model")
     return model
 
@@ -150,9 +150,12 @@ class _Encoder:
         raise TypeError(f"cannot store {path[1:]}, a {kind.__name__}")
 
     def _encode_array(self, array: NDArray[Any], path: str) -> Any:
-        if array.dtype.kind in "OU" and array.ndim == 1:
-            tag = "objects" if array.dtype.kind == "O" else "strings"
-            return {"$": tag, "value": self.encode(array.tolist(), path)}
+        if array.dtype.kind == "O" and array.ndim == 1:
+            return {"$": "objects", "value": self.encode(array.tolist(), path)}
+        if array.dtype.kind == "U" and array.ndim == 1:
+            width = array.itemsize // 4
+            points = np.ascontiguousarray(array, f"<U{width}").view("<u4").reshape(-1, width)
+            return {"$": "strings", "value": self._encode_array(points, path)}
         dtype = array.dtype.newbyteorder("<")
         if dtype not in _DTYPE_NAMES:
             raise TypeError(f"cannot store {path[1:]}, an array of {array.dtype}")
@@ -173,9 +176,10 @@ def _decode(node: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Any:
         return Model(*value)
     if tag == "bytes":
         return base64.b64decode(value)
-    if tag in ("objects", "strings"):
-        array = np.fromiter(value, object, len(value))
-        return array if tag == "objects" else array.astype(str)
+    if tag == "objects":
+        return np.fromiter(value, object, len(value))
+    if tag == "strings":
+        return value.view(f"<U{value.shape[1]}")[:, 0]
     if tag in _MAPPINGS:
         return _MAPPINGS[tag](dict(zip(*value, strict=True)))
     return _COLLECTIONS[tag](value)

@@ -1,0 +1,278 @@
+"""Read word2vec's text and binary files in both dialects, GloVe's, and fastText's .vec."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from fastw2v.files import StrPath
+from fastw2v.formats._word2vec import parse_binary, parse_text
+from fastw2v.formats.arrays import bytes_left
+from fastw2v.formats.errors import TruncatedFileError
+from fastw2v.formats.parallel import map_ahead
+from fastw2v.text.blocks import Reading, read_blocks
+
+MAX_VECTOR_SIZE = 1_000_000
+MAX_KEY_BYTES = 4_000_000  # The longest token of a corpus, in the widest characters.
+MAX_LINE_BYTES = 40_000_000
+BLOCK_BYTES = 1 << 20
+
+_HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|\Z)")
+_LINE = re.compile(rb"[^ \t\r\n][^\r\n]*")
+_FIELD = re.compile(rb"[^ \t]+")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_ENCODING_ADVICE = "name its encoding with encoding= (--encoding on the command line)"
+
+Array = NDArray[Any]
+Block = tuple[list[str], Array]
+
+
+class VectorReader:
+    """The rows of an open file, a block at a time. `binary=None` goes by the contents."""
+
+    size: int
+    count: int | None
+    """The number of rows that the header promises, if there is one."""
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        binary: bool | None,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        no_header: bool = False,
+        start: bytes = b"",
+    ) -> None:
+        """`start` is whatever the caller has already read from the file."""
+        Reading(encoding, errors).checked()
+        self._file, self._encoding, self._errors = file, codecs.lookup(encoding).name, errors
+        self._chunks: Iterator[bytes] = iter(partial(file.read, BLOCK_BYTES), b"")
+        self._recoded = not binary and not _extends_ascii(encoding)
+        if self._recoded:
+            texts = codecs.iterdecode(chain([start], self._chunks), encoding, errors)
+            self._chunks, self._encoding, start = map(str.encode, texts), "utf-8", b""
+        start = self._through_line(start).removeprefix(codecs.BOM_UTF8)
+        header = None if no_header else _HEADER.match(start)
+        if header:
+            self.count, self.size = int(header[1]), int(header[2])
+            self._lines_read = len(header[0].splitlines())
+            self._start = start[header.end() :]
+        else:
+            self.count, self.size = None, self._size_of_first_row(start, no_header)
+            self._lines_read, self._start = 0, start
+        if not 1 <= self.size <= MAX_VECTOR_SIZE:
+            raise ValueError(f"its vectors have size {self.size}, not 1 to {MAX_VECTOR_SIZE:,}")
+        is_text = self._starts_as_text()
+        if binary and (is_text or not header):
+            raise ValueError("it is a text file; load it with binary=False")
+        if binary is None:
+            binary = bool(header) and not (is_text or self._recoded) and self._starts_as_binary()
+        self._binary = binary
+
+    def _through_line(self, data: bytes) -> bytes:
+        """Read on until `data` has a whole line that is not blank, or the file ends."""
+        for chunk in self._chunks:
+            data += chunk
+            _check_line_length(data)
+            if (line := _LINE.search(data)) and line.end() < len(data) - 1:
+                break
+        return data
+
+    def _size_of_first_row(self, start: bytes, no_header: bool) -> int:
+        found = _LINE.search(start)
+        if not found:
+            raise TruncatedFileError("it is empty")
+        line = found[0]
+        if b"\0" in line:
+            raise ValueError(f"it holds NUL characters; if it is UTF-16 text, {_ENCODING_ADVICE}")
+        values = _FIELD.findall(line)[1:]
+        words = (i for i, field in enumerate(reversed(values)) if not _is_number(field))
+        size = next(words, len(values))
+        if not size:
+            expected = "a key and its numbers" + ("" if no_header else ", nor a count and a size")
+            raise ValueError(f"its first line, {_excerpt(line)}, is not {expected}")
+        return size
+
+    def _starts_as_text(self) -> bool:
+        sample = self._start[: 64 * self.size + 1000]
+        _, rows, _, used = parse_text(sample, np.empty((2, self.size), np.float32))
+        return rows == 2 or (rows == 1 and used == len(self._start))
+
+    def _starts_as_binary(self) -> bool:
+        sample = self._start[: 16 * self.size + 1000]
+        vector = sample.partition(b" ")[2][: 4 * self.size].partition(b"\n")[0]
+        return bool(_CONTROL.search(sample)) or not vector.isascii()
+
+    def room(self, limit: int | None) -> int | None:
+        """Say how many rows to allocate: None unless the file's size bears out its header."""
+        left = None if self._recoded else bytes_left(self._file)
+        if self.count is None or left is None:
+            return None
+        wanted = self.count if limit is None else min(limit, self.count)
+        most = self._most_rows(left + len(self._start))
+        if wanted > most + 1000:  # A smaller shortfall is cheap to read up to, and to locate.
+            raise TruncatedFileError(
+                f"its header promises {self.count:,} vectors of size {self.size}, "
+                f"but it has room for at most {most:,}"
+            )
+        return min(wanted, most)
+
+    def _most_rows(self, length: int) -> int:
+        return (length + 1) // ((4 if self._binary else 2) * self.size + 2)
+
+    def blocks(self, limit: int | None = None, double: bool = False) -> Iterator[Block]:
+        """Yield keys with their vectors, which the next block may overwrite."""
+        if limit is not None and limit < 0:
+            raise ValueError(f"limit cannot be negative; got {limit}")
+        if limit is not None and self.count is not None and limit >= self.count:
+            limit = None
+        done = 0
+        for keys, vectors in self._records() if self._binary else self._rows(double):
+            if limit is not None and done + len(vectors) >= limit:
+                kept = keys.split(b"\n")[: limit - done]
+                yield self._decode(b"\n".join([*kept, b""]), done), vectors[: len(kept)]
+                return
+            if self.count is not None and done + len(vectors) > self.count:
+                raise ValueError(f"it has more than the {self.count:,} vectors that its header says")
+            yield self._decode(keys, done), vectors
+            done += len(vectors)
+        if self.count is not None and done < self.count:
+            raise TruncatedFileError(
+                f"it ends after vector {done:,}, but its header promises {self.count:,}"
+            )
+
+    def _decode(self, keys: bytes, done: int) -> list[str]:
+        try:
+            return keys.decode(self._encoding, self._errors).split("\n")[:-1]
+        except UnicodeDecodeError as error:
+            number = done + keys.count(b"\n", 0, error.start) + 1
+            error.reason += f" in key {number:,}; {_ENCODING_ADVICE}, or set unicode_errors="
+            raise
+
+    def _records(self) -> Iterator[tuple[bytes, Array]]:
+        row_bytes = 4 * self.size
+        out = np.empty((0, row_bytes), np.uint8)
+        rest, done = b"", 0
+        for chunk in chain([self._start], self._chunks):
+            data = rest + chunk
+            if len(out) < self._most_rows(len(data)):
+                out = np.empty((2 * self._most_rows(len(data)), row_bytes), np.uint8)
+            keys, rows, used = parse_binary(data, out)
+            yield keys, out[:rows].view("<f4")
+            rest, done = data[used:].lstrip(b"\n"), done + rows
+            key, space, vector = rest.partition(b" ")
+            if len(key) > MAX_KEY_BYTES or (space and len(vector) >= row_bytes):
+                raise ValueError(f"record {done + 1:,} starts with no valid key: {_excerpt(key)}")
+        if rest.strip():
+            raise TruncatedFileError(f"it ends inside record {done + 1:,}")
+
+    def _rows(self, double: bool) -> Iterator[tuple[bytes, Array]]:
+        def parse(block: bytes) -> tuple[bytes, Array, int, bytes]:
+            shape = (self._most_rows(len(block)) + 1, self.size)
+            out = np.empty(shape, np.float64 if double else np.float32)
+            keys, rows, lines, used = parse_text(block, out)
+            return keys, out[:rows], lines, block[used:]
+
+        for keys, vectors, lines, unread in map_ahead(parse, self._whole_lines()):
+            yield keys, vectors
+            self._lines_read += lines
+            if unread:
+                line = unread.splitlines()[0]
+                raise ValueError(f"line {self._lines_read + 1:,} {self._fault(line)}")
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        rest = b""
+        for chunk in chain([self._start], self._chunks):
+            # A CR at the very end may be the first half of a CRLF.
+            cut = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+            if cut:
+                yield b"".join([rest, memoryview(chunk)[:cut]])
+                rest = b""
+            rest += chunk[cut:]
+            _check_line_length(rest)
+        if rest:
+            yield rest
+
+    def _fault(self, line: bytes) -> str:
+        """Say what is wrong with a line that the parser refused."""
+        values = _FIELD.findall(line)[1:]
+        if self.count is not None and self._starts_as_binary():
+            return "is not text; load a binary file with binary=True"
+        word = next((field for field in values[-self.size :] if not _is_number(field)), None)
+        if word is not None:
+            return f"has {_excerpt(word)} where one of its {self.size} numbers should be"
+        fault = f"has {len(values)} numbers after its key instead of {self.size}"
+        if self.count is None and _HEADER.match(self._start):
+            return f"{fault}; the file has a header, so leave out no_header=True"
+        return f"{fault}: {_excerpt(line)}"
+
+    def read(self, limit: int | None = None, dtype: DTypeLike = np.float32) -> Block:
+        """Return all the keys and their matrix. A repeated key keeps its first vector."""
+        keys: list[str] = []
+        matrix = np.empty((max(self.room(limit) or 0, 0), self.size), dtype)
+        for new_keys, vectors in self.blocks(limit, double=matrix.itemsize > 4):
+            end = len(keys) + len(new_keys)
+            if end > len(matrix):
+                matrix.resize((end + end // 4, self.size), refcheck=False)
+            matrix[len(keys) : end] = vectors
+            keys += new_keys
+        if len(set(keys)) < len(keys):
+            keys = _drop_repeats(keys, matrix)
+        matrix.resize((len(keys), self.size), refcheck=False)
+        return keys, matrix
+
+
+def read_counts(path: StrPath, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
+    """Read a vocabulary file: a key and its count on each line."""
+    counts: dict[str, int] = {}
+    text = "".join(read_blocks(path, Reading(encoding, errors)))
+    for number, line in enumerate(text.split("\n"), 1):
+        key, _, count = line.replace("\t", " ").rstrip(" ").rpartition(" ")
+        if count.isdecimal() and len(count) < 19:
+            counts.setdefault(key.strip(" "), int(count))
+        elif line.strip():
+            raise ValueError(f"{path}, line {number}: {line[:40]!r} is not a key and a count")
+    return counts
+
+
+def _drop_repeats(keys: list[str], matrix: Array) -> list[str]:
+    """Move each key's first vector up in place, and return the distinct keys."""
+    first: dict[str, int] = {}
+    repeated = [key for row, key in enumerate(keys) if first.setdefault(key, row) != row]
+    rows = np.fromiter(first.values(), np.intp, len(first))
+    step = BLOCK_BYTES // matrix[0].nbytes + 1
+    for start in range(0, len(rows), step):
+        moved = matrix[rows[start : start + step]]
+        matrix[start : start + len(moved)] = moved
+    message = f"left out {len(repeated):,} vectors of repeated keys, such as {repeated[0]!r}"
+    warnings.warn(message, stacklevel=4)
+    return list(first)
+
+
+def _extends_ascii(encoding: str) -> bool:
+    return b"\r\n\t +-.09e".decode(encoding, "replace") == "\r\n\t +-.09e"
+
+
+def _check_line_length(line: bytes) -> None:
+    if len(line) > MAX_LINE_BYTES:
+        raise ValueError(f"it has a line of more than {MAX_LINE_BYTES:,} bytes")
+
+
+def _is_number(field: bytes) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return b"_" not in field
+
+
+def _excerpt(text: bytes) -> str:
+    return repr(text[:40].decode("utf-8", "replace") + "..." * (len(text) > 40))

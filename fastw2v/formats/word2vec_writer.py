@@ -1,0 +1,64 @@
+"""Write word2vec's text and binary rows, and the Embedding Projector's TSV files."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v.formats._word2vec import print_rows
+from fastw2v.formats.parallel import map_ahead
+from fastw2v.formats.word2vec_reader import MAX_KEY_BYTES
+
+DIALECTS = ("gensim", "c")
+_BLOCK_NUMBERS = 1 << 17
+
+
+def spell_keys(keys: Sequence[object], prefix: str = "", forbidden: str = " \t\r\n") -> list[str]:
+    """Return the keys as text, having refused any that would not read back as itself."""
+    all_text = not prefix and {str}.issuperset(map(type, keys))
+    names: Any = list(keys) if all_text else [f"{prefix}{key}" for key in keys]
+    joined = "".join(names)
+    if not all(names) or any(character in joined for character in forbidden):
+        name = next(name for name in names if not name or re.search(f"[{forbidden}]", name))
+        raise ValueError(
+            f"this format cannot hold the key {name!r}, which is empty or has whitespace; "
+            "rename the key, or use the native format (`save`)"
+        )
+    if len(joined) > MAX_KEY_BYTES // 4 and max(map(len, names)) > MAX_KEY_BYTES // 4:
+        raise ValueError(f"a key is longer than {MAX_KEY_BYTES // 4:,} characters")
+    if not all_text and len(set(names)) < len(names):
+        name = Counter(names).most_common(1)[0][0]
+        raise ValueError(f"two keys would both be written as {name!r}; use the native format")
+    return names
+
+
+def format_rows(
+    names: list[str], vectors: NDArray[Any], order: NDArray[Any], binary: bool, dialect: str
+) -> Iterator[memoryview]:
+    """Yield the bytes of the rows `order` of `vectors`, which have the keys `names`."""
+    step = _BLOCK_NUMBERS // max(1, vectors.shape[1]) + 1
+
+    def format_block(start: int) -> memoryview:
+        keys, rows = names[start : start + step], vectors[order[start : start + step]]
+        if rows.dtype == np.float64 and not binary and dialect == "gensim":
+            # Doubles need more digits than the kernel prints.
+            lines = zip(keys, rows.tolist(), strict=True)
+            text = "".join(f"{key} {' '.join(map(repr, row))}\n" for key, row in lines)
+            return memoryview(text.encode())
+        floats = np.ascontiguousarray(rows, "<f4" if binary else np.float32).view(np.float32)
+        return print_rows("\n".join([*keys, ""]).encode(), floats, binary, dialect == "c").data
+
+    starts = range(0, len(order), step)
+    return map(format_block, starts) if binary else map_ahead(format_block, starts)
+
+
+def format_tsv(vectors: NDArray[Any]) -> Iterator[bytes]:
+    """Yield the bytes of a matrix as lines of tab-separated numbers."""
+    order = np.arange(len(vectors))
+    for block in format_rows([""] * len(vectors), vectors, order, False, "gensim"):
+        yield bytes(block[1:]).replace(b"\n ", b"\n").replace(b" ", b"\t")
