@@ -141,7 +141,9 @@ class VectorReader:
                 yield self._decode(b"\n".join([*kept, b""]), done), vectors[: len(kept)]
                 return
             if self.count is not None and done + len(vectors) > self.count:
-                raise ValueError(f"it has more than the {self.count:,} vectors that its header says")
+                raise ValueError(
+                    f"it has more than the {self.count:,} vectors that its header says"
+                )
             yield self._decode(keys, done), vectors
             done += len(vectors)
         if self.count is not None and done < self.count:
