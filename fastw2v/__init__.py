@@ -10,7 +10,7 @@ _EXPORTS = {
     "callbacks": ["CallbackAny2Vec", "Checkpoint", "StopTraining"],
     "doc2vec": ["Doc2Vec", "TaggedCorpus", "TaggedDocument", "TaggedLineDocument"],
     "features": ["context_vectors", "inferred_context_vectors", "token_context_vectors"],
-    "keyedvectors": ["KeyedVectors"],
+    "keyedvectors": ["KeyedVectors", "load_vectors"],
     "mwe": ["MWEMatcher"],
     "patching": ["patch_gensim"],
     "phrases": [
@@ -22,6 +22,7 @@ _EXPORTS = {
         "original_scorer",
         "word2phrase_scorer",
     ],
+    "plotting": ["plot_loss", "plot_words"],
     "text.corpus": ["Corpus"],
     "text.readers": ["LineSentence", "PathLineSentences", "Text8Corpus"],
     "text.vocabulary": ["RULE_DEFAULT", "RULE_DISCARD", "RULE_KEEP"],

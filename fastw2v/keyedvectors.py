@@ -13,8 +13,9 @@ from numpy.typing import DTypeLike
 
 from fastw2v.files import StrPath, open_binary
 from fastw2v.formats.atomic import atomic_write, is_stream
+from fastw2v.formats.counts import read_counts
 from fastw2v.formats.errors import blaming
-from fastw2v.formats.word2vec_reader import VectorReader, read_counts
+from fastw2v.formats.word2vec_reader import VectorReader
 from fastw2v.formats.word2vec_writer import DIALECTS, format_rows, format_tsv, spell_keys
 from fastw2v.persistence import Saveable, is_model_file, read_model
 from fastw2v.vectors.evaluation import Lookup, score_analogies, score_pairs

@@ -54,6 +54,16 @@ _STAND_INS = {
 S = TypeVar("S", bound="Saveable")
 
 
+class _OnClassOnly(classmethod):  # type: ignore[type-arg]
+    """A class method that refuses an instance, which its caller would expect it to change."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is not None:
+            name = type(instance).__name__
+            raise AttributeError(f"load does not change a model: write model = {name}.load(path)")
+        return super().__get__(instance, owner)
+
+
 class Saveable:
     """A model that can be saved to one file, and loaded without running code."""
 
@@ -105,6 +115,8 @@ class Saveable:
         with open_binary(fname) as file, blaming(fname):
             model: S = read_model(file, file.read(9), fname, mmap, cls)
         return model
+
+    vars()["load"] = _OnClassOnly(load.__func__)  # type: ignore[attr-defined]
 
     def add_lifecycle_event(
         self, event_name: str, log_level: int | None = logging.INFO, **event: object
@@ -183,11 +195,13 @@ def _build(saved: Any, wanted: type = Saveable) -> Any:
 def _build_gensim(saved: Record, wanted: type = Saveable) -> Any:
     model = _blank(saved.kind, wanted)
     nested = () if saved.kind == "KeyedVectors" else saved.fields.keys() & {"wv", "dv"}
-    model._restore_gensim(saved.fields | {n: _build_gensim(saved.fields[n]) for n in nested})
     attributes = saved.user_fields()
     if objects := [name for name, value in attributes.items() if isinstance(value, Record)]:
         message = f"loaded without {', '.join(objects)}: only plain data and arrays are read"
         warnings.warn(message, stacklevel=4)
+    # The class is given only gensim's own fields; the user's are added after its checks.
+    fields = {name: value for name, value in saved.fields.items() if name not in attributes}
+    model._restore_gensim(fields | {name: _build_gensim(fields[name]) for name in nested})
     return _with_attributes(model, {n: v for n, v in attributes.items() if n not in objects})
 
 

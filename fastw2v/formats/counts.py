@@ -10,10 +10,10 @@ from fastw2v.text.blocks import Reading, read_lines
 _MAX_DIGITS = 18
 
 
-def read_counts(path: StrPath, encoding: str = "utf-8") -> dict[str, int]:
+def read_counts(path: StrPath, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
     """Read the count of each word. The counts of a repeated word add up."""
     counts: dict[str, int] = {}
-    for number, line in enumerate(read_lines(path, Reading(encoding).checked()), 1):
+    for number, line in enumerate(read_lines(path, Reading(encoding, errors).checked()), 1):
         match line.strip().rsplit(maxsplit=1):
             case []:
                 pass

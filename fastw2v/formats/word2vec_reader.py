@@ -13,12 +13,11 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastw2v.files import StrPath
 from fastw2v.formats._word2vec import parse_binary, parse_text
 from fastw2v.formats.arrays import bytes_left
 from fastw2v.formats.errors import TruncatedFileError
 from fastw2v.formats.parallel import map_ahead
-from fastw2v.text.blocks import Reading, read_blocks
+from fastw2v.text.blocks import Reading
 
 MAX_VECTOR_SIZE = 1_000_000
 MAX_KEY_BYTES = 4_000_000  # The longest token of a corpus, in the widest characters.
@@ -230,19 +229,6 @@ class VectorReader:
             keys = _drop_repeats(keys, matrix)
         matrix.resize((len(keys), self.size), refcheck=False)
         return keys, matrix
-
-
-def read_counts(path: StrPath, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
-    """Read a vocabulary file: a key and its count on each line."""
-    counts: dict[str, int] = {}
-    text = "".join(read_blocks(path, Reading(encoding, errors)))
-    for number, line in enumerate(text.split("\n"), 1):
-        key, _, count = line.replace("\t", " ").rstrip(" ").rpartition(" ")
-        if count.isdecimal() and len(count) < 19:
-            counts.setdefault(key.strip(" "), int(count))
-        elif line.strip():
-            raise ValueError(f"{path}, line {number}: {line[:40]!r} is not a key and a count")
-    return counts
 
 
 def _drop_repeats(keys: list[str], matrix: Array) -> list[str]:

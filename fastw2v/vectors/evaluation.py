@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastw2v.files import StrPath
-from fastw2v.text.blocks import Reading, read_blocks
+from fastw2v.text.blocks import Reading, read_lines
 from fastw2v.vectors.search import Array, answer_analogies, unit
 
 logger = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ def score_pairs(
 
 def _lines(path: StrPath, encoding: str) -> Iterator[tuple[int, str]]:
     """Yield the lines that are not blank, with their numbers."""
-    lines = "".join(read_blocks(path, Reading(encoding).checked())).split("\n")
+    lines = read_lines(path, Reading(encoding).checked())
     return ((number, line.strip()) for number, line in enumerate(lines, 1) if line.strip())
 
 

@@ -1,0 +1,35 @@
+"""`fastw2v plot`: a map of words, or a model's loss by epoch."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from fastw2v.cli import vector_options
+from fastw2v.formats.atomic import atomic_write, check_writable
+from fastw2v.keyedvectors import KeyedVectors
+from fastw2v.plotting import plot_loss, plot_words
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags."""
+    vector_options.add_arguments(parser)
+    parser.add_argument("words", nargs="*", help="the words to draw with their neighbours")
+    parser.add_argument("--loss", action="store_true", help="draw a model's loss by epoch instead")
+    parser.add_argument("-o", "--output", required=True, help="a .png, .svg or .pdf file")
+    vector_options.add_topn(parser, 8)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Draw one picture."""
+    if bool(arguments.words) == arguments.loss:
+        raise ValueError("give either the words to draw, or --loss")
+    check_writable(arguments.output)
+    if arguments.loss:
+        axes = plot_loss(KeyedVectors.load(arguments.vectors, mmap="r"))
+    else:
+        vectors = vector_options.load(arguments)
+        keys = [vector_options.find_key(vectors, word) for word in arguments.words]
+        axes = plot_words(vectors, keys, arguments.topn)
+    figure: Any = axes.figure
+    with atomic_write(arguments.output) as file:
+        figure.savefig(file, format=Path(arguments.output).suffix[1:] or "png")

@@ -1,0 +1,98 @@
+"""What the commands that read vectors share: their flags, and answering questions."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from fastw2v.keyedvectors import KeyedVectors, load_vectors
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the file of vectors, and how to read it."""
+    add = parser.add_argument
+    add("vectors", help="word2vec text or binary, GloVe, .vec, or a model of fastw2v or gensim")
+    add("--limit", type=int, metavar="N", help="use only the first N vectors")
+    add("--documents", action="store_true", help="use a doc2vec model's document vectors")
+    add("--encoding", default="utf-8", help="of the files that are read (default: utf-8)")
+    add(
+        "--unicode-errors",
+        choices=["strict", "replace", "ignore"],
+        default="strict",
+        help="what to do with a key that cannot be decoded (default: strict)",
+    )
+
+
+def add_topn(parser: argparse.ArgumentParser, default: int) -> None:
+    """Declare the number of neighbours."""
+    parser.add_argument(
+        "-n", "--topn", type=int, default=default, help=f"neighbours to show (default: {default})"
+    )
+
+
+def load(arguments: argparse.Namespace) -> KeyedVectors:
+    """Load the vectors that the flags name."""
+    return load_vectors(
+        arguments.vectors,
+        documents=arguments.documents,
+        limit=arguments.limit,
+        mmap="r",
+        encoding=arguments.encoding,
+        unicode_errors=arguments.unicode_errors,
+    )
+
+
+def find_key(vectors: KeyedVectors, word: str) -> Any:
+    """Return the key that a typed word stands for: itself, or an integer tag."""
+    if word in vectors.key_to_index:
+        return word
+    if word.removeprefix("-").isdecimal() and int(word) in vectors.key_to_index:
+        return int(word)
+    hint = f"; try {word.lower()!r}" if word.lower() in vectors.key_to_index else ""
+    raise ValueError(f"{word!r} is not in the vocabulary{hint}")
+
+
+def answer(
+    arguments: argparse.Namespace,
+    prompt: str,
+    search: Callable[[KeyedVectors, list[Any]], list[tuple[Any, float]]],
+) -> None:
+    """Answer the words on the command line, or else each line of standard input.
+
+    A terminal gets a table. A pipe gets the question, a neighbour and its similarity on each line.
+    """
+    if arguments.topn < 1:
+        raise ValueError(f"--topn must be at least 1; got {arguments.topn}")
+    vectors = load(arguments)
+
+    def respond(words: list[str]) -> None:
+        found = search(vectors, [find_key(vectors, word) for word in words])
+        for key, score in found:
+            if sys.stdout.isatty():
+                print(f"{score:9.4f}  {key if str(key).isprintable() else repr(key)}")
+            else:
+                print(" ".join(words), " ".join(str(key).split()), f"{score:.6f}", sep="\t")
+        sys.stdout.flush()
+
+    if arguments.words:
+        respond(arguments.words)
+        return
+    failures = 0
+    for line in _typed_lines(prompt) if sys.stdin.isatty() else sys.stdin:
+        try:
+            if words := line.removeprefix("\ufeff").split():
+                respond(words)
+        except ValueError as error:
+            failures += 1
+            print(error, file=sys.stderr)
+    if failures and not sys.stdin.isatty():
+        raise ValueError(f"{failures} of the lines had no answer")
+
+
+def _typed_lines(prompt: str) -> Iterator[str]:
+    while True:
+        print(f"{prompt} (EXIT to leave): ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if not line or line.strip() == "EXIT":
+            return
+        yield line
