@@ -13,16 +13,18 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from fastw2v.cores import usable_cores
 from fastw2v.formats._word2vec import parse_binary, parse_text
 from fastw2v.formats.arrays import bytes_left
 from fastw2v.formats.errors import TruncatedFileError
-from fastw2v.formats.parallel import map_ahead
 from fastw2v.text.blocks import Reading
+from fastw2v.text.pieces import map_in_threads
 
 MAX_VECTOR_SIZE = 1_000_000
 MAX_KEY_BYTES = 4_000_000  # The longest token of a corpus, in the widest characters.
 MAX_LINE_BYTES = 40_000_000
 BLOCK_BYTES = 1 << 20
+MAX_THREADS = 8  # One thread reads or writes for them all, and cannot keep up with more.
 
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|\Z)")
 _LINE = re.compile(rb"[^ \t\r\n][^\r\n]*")
@@ -182,7 +184,8 @@ class VectorReader:
             keys, rows, lines, used = parse_text(block, out)
             return keys, out[:rows], lines, block[used:]
 
-        for keys, vectors, lines, unread in map_ahead(parse, self._whole_lines()):
+        threads = min(usable_cores(), MAX_THREADS)
+        for keys, vectors, lines, unread in map_in_threads(parse, self._whole_lines(), threads):
             yield keys, vectors
             self._lines_read += lines
             if unread:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v.cores import usable_cores
 from fastw2v.formats._word2vec import print_rows
-from fastw2v.formats.parallel import map_ahead
-from fastw2v.formats.word2vec_reader import MAX_KEY_BYTES
+from fastw2v.formats.word2vec_reader import MAX_KEY_BYTES, MAX_THREADS
+from fastw2v.text.pieces import map_in_threads
 
 DIALECTS = ("gensim", "c")
 _BLOCK_NUMBERS = 1 << 17
@@ -53,8 +54,8 @@ def format_rows(
         floats = np.ascontiguousarray(rows, "<f4" if binary else np.float32).view(np.float32)
         return print_rows("\n".join([*keys, ""]).encode(), floats, binary, dialect == "c").data
 
-    starts = range(0, len(order), step)
-    return map(format_block, starts) if binary else map_ahead(format_block, starts)
+    threads = 1 if binary else min(usable_cores(), MAX_THREADS)
+    return map_in_threads(format_block, range(0, len(order), step), threads)
 
 
 def format_tsv(vectors: NDArray[Any]) -> Iterator[bytes]:
