@@ -152,6 +152,8 @@ def _foci(focus: Any, count: int, weights: Weighting) -> list[Any] | None:
                 'this scheme needs a focus for each sentence; only "fullsent" does not'
             )
         return None
+    if type(focus) is list and len(focus) == count:
+        return focus
     try:
         foci = list(focus.tolist() if isinstance(focus, np.ndarray) else focus)
     except TypeError:
@@ -175,9 +177,21 @@ def _sums(
     vectors, rows = readable(vectors, rows)
     out = np.empty((len(bounds) // 3, vectors.shape[1]), np.float32)
     if len(out) <= _JOB_INSTANCES and workers is None:
-        pool(vectors, rows, bounds, *weights, mean, out)
-        return out
+        pool(vectors, rows, bounds, weights.reach, weights.slope, weights.weights, mean, out)
+    else:
+        _pool_in_threads(vectors, rows, bounds, weights, mean, out, resolve_workers(workers))
+    return out
 
+
+def _pool_in_threads(
+    vectors: NDArray[np.float32],
+    rows: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    weights: Weighting,
+    mean: bool,
+    out: NDArray[np.float32],
+    workers: int,
+) -> None:
     def fill(job: tuple[int, int]) -> None:
         start, stop = job
         pool(vectors, rows, bounds[3 * start : 3 * stop], *weights, mean, out[start:stop])
@@ -186,6 +200,5 @@ def _sums(
     if weights.reach == UNBOUNDED:  # A sentence's tokens share one sum, so they share one job.
         starts = np.unique(np.searchsorted(bounds[::3], bounds[3 * starts]))
     jobs = pairwise([*starts.tolist(), len(out)])
-    for _ in map_in_threads(fill, jobs, resolve_workers(workers)):
+    for _ in map_in_threads(fill, jobs, workers):
         pass
-    return out

@@ -59,6 +59,12 @@ def test_fullsent_needs_no_focus_and_empty_contexts_are_zero(kind):
     assert_allclose(rows, [np.zeros(7), np.zeros(7), (WV["a"] + WV["c"]) / 2], atol=1e-6)
 
 
+def test_a_large_batch_equals_its_instances_one_by_one():
+    sentences = np.random.default_rng(0).choice([*"abcz"], (3000, 6)).tolist()
+    alone = [context_vectors(WV, [tokens], [2], matcher=MATCHER)[0] for tokens in sentences]
+    assert_array_equal(context_vectors(WV, sentences, [2] * 3000, matcher=MATCHER), alone)
+
+
 def test_the_focus_follows_its_position_not_its_spelling():
     rows = context_vectors(WV, [["a", "b", "z", "b"]] * 2, np.array([1, 3]), [1], MATCHER)
     assert_array_equal(rows, [WV["a_b"], WV["b"]])

@@ -5,12 +5,18 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
 
 from fastw2v.text._buffer cimport reserve, trim
+from fastw2v.text._lexicon cimport Lexicon
 from fastw2v.text._sentences cimport token_list
 from fastw2v.text._trie cimport Trie
 
 import operator
 
-import numpy as np
+from numpy import dtype, frombuffer
+
+cdef object INT32 = dtype("int32"), INT64 = dtype("int64")
+
+cdef enum:
+    MANY_TOKENS = 4096
 
 
 cpdef Py_ssize_t checked_focus(object focus, Py_ssize_t size, Py_ssize_t number) except -1:
@@ -47,53 +53,46 @@ cpdef list context(
 
 def around_foci(list sentences not None, list foci, index, Trie trie, Py_ssize_t reach):
     """Return rows (-1 if unknown), and the start, focus and stop among them of each instance."""
-    cdef bytearray rows = bytearray(), bounds = bytearray(24 * len(sentences))
+    cdef Py_ssize_t count = len(sentences), number, centre, start, used
+    cdef bytearray bounds = bytearray(24 * count)
     cdef int64_t* bound = <int64_t*>reserve(bounds, 0)
-    cdef Py_ssize_t number, centre = 0, start, stop, used = 0
-    cdef list tokens
-    for number, sentence in zip(range(len(sentences)), sentences):
-        tokens = instance_tokens(sentence, number)
+    cdef list tokens, near = []
+    for number in range(count):
+        tokens = instance_tokens(item(sentences, number), number)
         centre = 0 if foci is None else checked_focus(item(foci, number), len(tokens), number)
         if trie is not None:
             tokens = trie.merge_tokens(tokens, &centre, NULL)
-        start, stop = max(centre - reach, 0), min(centre + reach + 1, len(tokens))
-        look_up(tokens, start, stop, index, <int32_t*>reserve(rows, 4 * (used + stop)) + used)
-        bound[0], bound[1], bound[2] = used, used + centre - start, used + stop - start
+        start, used = max(centre - reach, 0), len(near)
+        near.extend(tokens[start : centre + reach + 1])
+        bound[0], bound[1], bound[2] = used, used + centre - start, len(near)
         bound += 3
-        used += stop - start
         PyErr_CheckSignals()
-    return np.frombuffer(trim(rows, 4 * used), np.int32), np.frombuffer(bounds, np.int64)
+    return rows_of(near, index), frombuffer(bounds, INT64)
 
 
 def around_tokens(list sentences not None, index, Trie trie):
     """Do as `around_foci` with every token as a focus. Also return each sentence's length."""
-    cdef bytearray rows = bytearray(), bounds = bytearray(), place_buffer = bytearray()
-    cdef Py_ssize_t at, size, used = 0, done = 0
+    cdef bytearray bounds = bytearray(), place_buffer = bytearray()
+    cdef Py_ssize_t at, size, done = 0
     cdef int64_t* bound
     cdef int64_t* places
-    cdef list tokens, lengths = []
+    cdef list tokens, near = [], lengths = []
     for sentence in sentences:
-        tokens = instance_tokens(sentence, len(lengths))
+        tokens = instance_tokens(sentence, len(lengths))[:]
         size = len(tokens)
         places = <int64_t*>reserve(place_buffer, 8 * size)
         if trie is not None:
             tokens = trie.merge_tokens(tokens, NULL, places)
         bound = <int64_t*>reserve(bounds, 24 * (done + size)) + 3 * done
         for at in range(size):
-            bound[0], bound[2] = used, used + len(tokens)
-            bound[1] = used + (at if trie is None else places[at])
+            bound[0], bound[2] = len(near), len(near) + len(tokens)
+            bound[1] = len(near) + (at if trie is None else places[at])
             bound += 3
+        near.extend(tokens)
         lengths.append(size)
         done += size
-        size = len(tokens)
-        look_up(tokens, 0, size, index, <int32_t*>reserve(rows, 4 * (used + size)) + used)
-        used += size
         PyErr_CheckSignals()
-    return (
-        np.frombuffer(trim(rows, 4 * used), np.int32),
-        np.frombuffer(trim(bounds, 24 * done), np.int64),
-        lengths,
-    )
+    return rows_of(near, index), frombuffer(trim(bounds, 24 * done), INT64), lengths
 
 
 @cython.boundscheck(True)
@@ -102,10 +101,23 @@ cdef inline object item(list items, Py_ssize_t at):
     return items[at]
 
 
-cdef int look_up(list tokens, Py_ssize_t start, Py_ssize_t stop, index, int32_t* rows) except -1:
+cdef object rows_of(list tokens, object index):
+    if len(tokens) < MANY_TOKENS:
+        return look_up(tokens, index)
+    # A dict of all the keys misses the cache several times a token, so ask once for each word.
+    cdef Lexicon lexicon = Lexicon()
+    ids = lexicon.ids(tokens, add=True)
+    return look_up(lexicon.words, index).take(ids)
+
+
+cdef object look_up(list tokens, object index):
+    cdef bytearray buffer = bytearray(4 * len(tokens))
+    cdef int32_t* rows = <int32_t*>reserve(buffer, 0)
     cdef Py_ssize_t at
-    cdef bint plain = type(index) is dict
-    for at in range(start, stop):
-        token = item(tokens, at)
-        rows[at - start] = (<dict>index).get(token, -1) if plain else index.get(token, -1)
-    return 0
+    get = index.get
+    for at in range(len(tokens)):
+        try:
+            rows[at] = get(tokens[at], -1)
+        except TypeError as error:
+            raise TypeError(f"a sentence is a flat list of tokens: {error}") from None
+    return frombuffer(buffer, INT32)

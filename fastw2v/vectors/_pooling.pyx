@@ -5,6 +5,12 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
+from fastw2v.text._bits cimport prefetch
+
+cdef enum:
+    AHEAD = 4  # How many tokens before its turn a vector is fetched.
+    LINE = 16  # Floats in a cache line.
+
 
 def pool(
     const float[:, ::1] vectors,
@@ -48,6 +54,9 @@ def pool(
                 memset(sums, 0, size * sizeof(double))
                 total = 0
                 for at in range(start, stop):
+                    if at + AHEAD < rows.shape[0] and 0 <= rows[at + AHEAD] < vectors.shape[0]:
+                        for column in range((size + LINE - 1) // LINE):
+                            prefetch(&vectors[rows[at + AHEAD], column * LINE])
                     distance = at - focus if at > focus else focus - at
                     weight = weights[distance] if tabled else max(1 - slope * distance, 0)
                     if rows[at] < 0 or weight == 0:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ Scheme: TypeAlias = "str | Sequence[float] | NDArray[Any]"
 
 SCHEMES = ("window", "fullsent", "pyramid")
 UNBOUNDED = 1 << 40
+_FLOAT32 = np.dtype(np.float32)
 
 
 class Weighting(NamedTuple):
@@ -24,16 +26,18 @@ class Weighting(NamedTuple):
     weights: NDArray[np.float64] | None = None
 
 
-_WHOLE_SENTENCE = Weighting(UNBOUNDED)
-
-
 def weighting(scheme: Scheme, radius: int, slope: float) -> Weighting:
     """Describe a scheme, given by its name or as weights by distance."""
-    if not isinstance(scheme, str):
-        weights = np.array(scheme, np.float64)
-        if weights.ndim != 1 or not weights.size or not np.isfinite(weights).all():
-            raise ValueError("weights must be finite numbers, for distances 0, 1, 2 and so on")
-        return Weighting(len(weights) - 1, 0.0, weights)
+    if isinstance(scheme, str):
+        return _named(scheme, radius, slope)
+    weights = np.array(scheme, np.float64)
+    if weights.ndim != 1 or not weights.size or not np.isfinite(weights).all():
+        raise ValueError("weights must be finite numbers, for distances 0, 1, 2 and so on")
+    return Weighting(len(weights) - 1, 0.0, weights)
+
+
+@lru_cache(maxsize=16, typed=True)  # A call on one short sentence would notice this work.
+def _named(scheme: str, radius: int, slope: float) -> Weighting:
     if scheme == "pyramid":
         if not 0 < slope < math.inf:
             raise ValueError(f"slope must be positive; got {slope}")
@@ -43,7 +47,7 @@ def weighting(scheme: Scheme, radius: int, slope: float) -> Weighting:
             raise ValueError(f"radius must not be negative; got {radius}")
         return Weighting(min(radius, UNBOUNDED))
     if scheme == "fullsent":
-        return _WHOLE_SENTENCE
+        return Weighting(UNBOUNDED)
     raise ValueError(f"scheme must be one of {SCHEMES} or a list of weights; got {scheme!r}")
 
 
@@ -52,7 +56,7 @@ def readable(
 ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
     """Return vectors that the kernel can read, copying at most the rows in use, and those rows."""
     flags = vectors.flags
-    if vectors.dtype == np.float32 and flags.c_contiguous and flags.aligned:
+    if vectors.dtype == _FLOAT32 and flags.c_contiguous and flags.aligned:
         return vectors, rows
     known = rows >= 0
     used, renumbered = np.unique(rows[known], return_inverse=True)
