@@ -162,7 +162,7 @@ class TrainingMethods(ModelBase):
         network = self._network(to_train=True)  # A callback may have replaced an array.
         stream = random_stream(self.seed, Purpose.EPOCHS, self._epochs_trained)
         schedule = run.next_epoch(self.alpha, self.min_alpha, stream)
-        tally = self._cluster.epoch(trainer, network, batches, schedule, totals, run.epochs)
+        tally = self._cluster.epoch(trainer, network, batches, schedule, totals, run)
         if tally.diverged:
             raise DivergenceError(
                 f"training diverged in epoch {run.done + 1}, at alpha={schedule.first_rate:g}: "

@@ -23,17 +23,18 @@ from fastw2v.training._sampling import substream
 from fastw2v.training.batches import Batch
 from fastw2v.training.network import Network
 from fastw2v.training.replicas import Replicas
-from fastw2v.training.schedule import Schedule, Totals
+from fastw2v.training.schedule import Run, Schedule, Totals
 from fastw2v.training.trainer import Tally, Trainer
 
 logger = logging.getLogger(__name__)
 
 # Quality follows the number of exchanges in a whole run, and cost the number in a second. So a run
-# has this many rounds, or more where that leaves every worker enough to do in each.
-ROUNDS_PER_RUN = int(os.environ.get("RR", 256))
-MOST_CHUNKS_PER_WORKER = 64
+# has a set number of rounds, or more where every worker still has plenty to do in each.
+ROUNDS_BASE = 16
+ROUNDS_PER_RANK = 14
+MOST_CHUNKS_PER_WORKER = 256
 _BROADCAST_FLOATS = 1 << 28
-_NAP_SECONDS = 5e-5
+_NAP_SECONDS = 1e-4
 # An abort may kill the launcher's relay of stderr before it has passed on the reason.
 _LAST_WORDS_SECONDS = 0.2
 
@@ -110,19 +111,18 @@ class Cluster:
         batches: Iterable[Batch],
         schedule: Schedule,
         totals: Totals,
-        epochs: int,
+        run: Run,
     ) -> Tally:
-        """Train one of a run's `epochs`. All ranks end it with the same weights."""
+        """Train the run's next epoch. All ranks end it with the same weights."""
         if self.is_alone:
             return trainer.epoch(network, batches, schedule, totals)
         from threadpoolctl import threadpool_limits
 
         [batch] = batches
-        self._check_same_start(network, schedule, epochs)
+        self._check_same_start(network, schedule, run)
         shares, workers = np.array(self.gathered((batch.tokens, trainer.workers)), np.float64).T
         if not shares.any():
             return Tally()
-        rounds = _rounds(shares, workers, epochs)
         # Uneven shares overshoot as a smaller number of even ones would.
         count = float(shares.sum() ** 2 / (shares**2).sum())
         replicas = Replicas(network, count, self._reduce)
@@ -130,27 +130,28 @@ class Cluster:
             stream=substream(schedule.stream, self._comm.rank), tokens=max(batch.tokens, 1)
         )
         tally = Tally()
-        ends = [len(batch.chunks) * number // rounds for number in range(rounds + 1)]
+        ends = round_ends(run, shares, workers)
         with threadpool_limits(1, user_api="blas"):
-            for number, (first, end) in enumerate(pairwise(ends), 1):
-                trainer.start(network, batch.text, range(first, end), own)
+            for start, end in pairwise(ends):
+                chunks = range(round(start * len(batch.chunks)), round(end * len(batch.chunks)))
+                trainer.start(network, batch.text, chunks, own)
                 trainer.finish(tally, scale=shares.sum() / own.tokens)
                 diverged = np.array([tally.diverged])
                 self._reduce(diverged, "any")
                 if diverged[0]:
                     return Tally(diverged=True)
-                rate = schedule.rate_at((number - 0.5) / rounds)
-                replicas.exchange(number, number == rounds, rate, shares.sum() / count / rounds)
+                tokens = (end - start) * shares.sum() / count
+                replicas.exchange(schedule.rate_at((start + end) / 2) * tokens, is_last=end == 1)
         # Unlike CPUs round the merges differently.
         for matrix in replicas.matrices:
             for part in np.array_split(matrix, math.ceil(matrix.size / _BROADCAST_FLOATS)):
                 self._wait(self._comm.Ibcast(part))
-        logger.info("%d rounds exchanged %.1f MB", rounds, self._bytes_reduced / 1e6)
+        logger.info("%d rounds exchanged %.1f MB", len(ends) - 1, self._bytes_reduced / 1e6)
         return Tally.sum(self.gathered(tally))
 
-    def _check_same_start(self, network: Network, schedule: Schedule, epochs: int) -> None:
+    def _check_same_start(self, network: Network, schedule: Schedule, run: Run) -> None:
         start = (
-            (schedule, epochs, network.combine, network.window, network.negative),
+            (schedule, run, network.combine, network.window, network.negative),
             (network.words.shape, network.nodes.shape, network.words[0].tobytes()),
         )
         if any(other != start for other in self.gathered(start)):
@@ -186,8 +187,19 @@ def _abort_on_uncaught_errors() -> None:
     sys.excepthook = report_and_abort
 
 
-def _rounds(shares: NDArray[np.float64], workers: NDArray[np.float64], epochs: int) -> int:
-    """Choose an epoch's number of rounds, from each rank's tokens and threads."""
+def round_ends(run: Run, shares: NDArray[np.float64], workers: NDArray[np.float64]) -> list[float]:
+    """Cut the run's next epoch into rounds, given each rank's tokens and threads.
+
+    Rounds start short and lengthen. Early on, vectors move fast and the ranks must settle on the
+    same axes; later the rate is low.
+    """
     chunks = shares / CHUNK_TOKENS
-    wanted = max(ROUNDS_PER_RUN / epochs, (chunks / workers).max() / MOST_CHUNKS_PER_WORKER)
-    return math.ceil(min(wanted, chunks.max()))
+    first, last = (np.array([run.done, run.done + 1]) / run.epochs) ** 0.5
+    wanted = max(
+        (ROUNDS_BASE + ROUNDS_PER_RANK * len(shares)) * (last - first),
+        (chunks / workers).max() / MOST_CHUNKS_PER_WORKER,
+    )
+    marks = np.linspace(first, last, math.ceil(wanted) + 1) ** 2 * run.epochs - run.done
+    # No round is shorter than a chunk of the largest share.
+    most = math.ceil(chunks.max())
+    return [end / most for end in sorted({*np.clip(np.round(marks * most), 0, most).tolist(), 0, most})]

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from fastw2v.training._examples import CHUNK_TOKENS
 from fastw2v.training.network import Combine, Network
 
-# The logistic loss curves by at most this much for each unit of x . x.
-LOGISTIC_CURVATURE = 0.25
-# The mean square of the rows along the direction that they all share; 10 is usual for text.
-_STIFFEST_DIRECTION = 10.0
+# The logistic loss curves by at most 0.25 for each unit of x . x, and few pairs are at that peak.
+# At 0.1, merges overshoot.
+LOGISTIC_CURVATURE = 0.18
+# The mean square of the rows along the direction that they all share, as is usual for text.
+_STIFFEST_DIRECTION = 12.0
 # Scaling a row's changes down slows its learning, which only the very hottest rows can afford.
 # Two workers need no scaling: at worst their sum lands as far past the resting point as it began.
 _PRIVATE_ROWS_OF_TWO = 512

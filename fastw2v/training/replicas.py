@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v.training import _replicas
 from fastw2v.training.merging import (
     LOGISTIC_CURVATURE,
     Values,
@@ -17,12 +18,12 @@ from fastw2v.training.network import Combine, Matrix, Network
 
 # The busiest rows are exchanged every round. Each later tier ends this many times further down,
 # and is exchanged this many times less often.
-FIRST_TIER_ROWS = 512
+FIRST_TIER_ROWS = 8192
 TIER_RATIO = 4
-# Floats exchanged at a time, which bounds the buffers.
-_MESSAGE_FLOATS = 1 << 21
-# A row that the replicas together pull by less than this takes their plain sum.
-_GENTLE_PULL = 0.2
+# Floats exchanged at a time: enough to fill a network, few enough to stay in the cache.
+_MESSAGE_FLOATS = 1 << 19
+# Along an axis on which the replicas together pull by less than this, their plain sum is taken.
+_GENTLE_PULL = 0.5
 _SAMPLED_ROWS = 512
 
 Reduce = Callable[[NDArray[Any], Literal["sum", "any"]], None]
@@ -36,10 +37,10 @@ class _Replica:
         self.matrix = matrix
         self.order = np.argsort(-visits, kind="stable")
         self.visits = visits[self.order]
-        self.agreed = matrix[self.order]
-        self.exchanged_in = np.zeros(len(visits), np.int64)
+        self.agreed = matrix.copy()
+        self.exchanged_at = np.zeros(len(visits))
         quantiles = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS
-        self._typical = np.cumsum(self.visits).searchsorted(quantiles * self.visits.sum())
+        self._typical = self.order[np.cumsum(self.visits).searchsorted(quantiles * visits.sum())]
 
     def typical_rows(self) -> Values:
         """Sample the agreed rows, in proportion to their visits."""
@@ -56,6 +57,8 @@ class Replicas:
 
     def __init__(self, network: Network, count: float, reduce: Reduce) -> None:
         self._network, self._count, self._reduce = network, count, reduce
+        self._rounds, self._effort = 0, 0.0
+        self._message = np.empty((-(-_MESSAGE_FLOATS // network.width), network.width), np.float32)
         visits = row_visits(network)
         self._words = _Replica(network.words, visits.words)
         outputs = ((network.sampled, visits.sampled), (network.nodes, visits.nodes))
@@ -66,23 +69,21 @@ class Replicas:
         """The matrices that are being trained."""
         return [replica.matrix for replica in (self._words, *self._outputs)]
 
-    def exchange(self, round_number: int, is_last: bool, rate: float, tokens: float) -> None:
-        """Merge the rows that are due after a round, counted from 1, of `tokens` on each rank."""
+    def exchange(self, effort: float, is_last: bool) -> None:
+        """Merge the rows that are due after a round. `effort` is its rate times a rank's tokens."""
+        self._rounds += 1
+        self._effort += effort
         due, period = FIRST_TIER_ROWS, TIER_RATIO
-        while round_number % period == 0:
+        while self._rounds % period == 0:
             due, period = due * TIER_RATIO, period * TIER_RATIO
         due = len(self._words.order) if is_last else min(due, len(self._words.order))
-        pull = rate * tokens * LOGISTIC_CURVATURE
         # A row's curvature is the second moment of the rows on the other side of its pairs.
         outputs = np.concatenate([replica.typical_rows() for replica in self._outputs])
-        input_axes = np.linalg.eigh(pull * self._input_moment())
-        output_axes = np.linalg.eigh(pull * outputs.T @ outputs / len(outputs))
-        step = max(_MESSAGE_FLOATS // self._network.width, 1)
-        for start in range(0, due, step):
-            rows = slice(start, min(start + step, due))
-            self._exchange_rows(self._words, rows, round_number, *output_axes)
-            for replica in self._outputs:
-                self._exchange_rows(replica, rows, round_number, *input_axes)
+        input_axes = np.linalg.eigh(LOGISTIC_CURVATURE * self._input_moment())
+        output_axes = np.linalg.eigh(LOGISTIC_CURVATURE * outputs.T @ outputs / len(outputs))
+        self._exchange_rows(self._words, due, *output_axes)
+        for replica in self._outputs:
+            self._exchange_rows(replica, due, *input_axes)
 
     def _input_moment(self) -> Values:
         words = self._words.typical_rows()
@@ -96,23 +97,30 @@ class Replicas:
         return moment * context**2 if self._network.combine == Combine.SUM else moment
 
     def _exchange_rows(
-        self, replica: _Replica, rows: slice, round_number: int, curvatures: Values, axes: Values
+        self, replica: _Replica, due: int, curvatures: Values, axes: Values
     ) -> None:
-        changes = replica.matrix[replica.order[rows]]
-        changes -= replica.agreed[rows]
-        touched = changes.any(axis=1)
+        touched = _replicas.touched(replica.matrix, replica.agreed, replica.order[:due])
         self._reduce(touched, "any")
-        chosen: Any = rows
-        if not touched.all():
-            chosen, changes = rows.start + np.flatnonzero(touched), changes[touched]
-        self._reduce(changes, "sum")
+        places = np.flatnonzero(touched)
+        visits = replica.visits[places] * (self._effort - replica.exchanged_at[places])
+        replica.exchanged_at[:due] = self._effort
+        for start in range(0, len(places), len(self._message)):
+            part = slice(start, start + len(self._message))
+            rows = replica.order[places[part]]
+            changes = self._message[: len(rows)]
+            _replicas.take_changes(replica.matrix, replica.agreed, rows, changes)
+            self._reduce(changes, "sum")
+            self._scale(changes, visits[part], curvatures, axes)
+            _replicas.apply_changes(replica.matrix, replica.agreed, rows, changes)
 
-        visits = replica.visits[chosen] * (round_number - replica.exchanged_in[chosen])
-        stiff = visits * curvatures[-1] * self._count > _GENTLE_PULL
-        factors = merge_factor(np.outer(visits[stiff], curvatures).astype(np.float32), self._count)
-        basis = axes.astype(np.float32)
-        changes[stiff] = (changes[stiff] @ basis * factors) @ basis.T
-
-        changes += replica.agreed[chosen]
-        replica.matrix[replica.order[chosen]] = replica.agreed[chosen] = changes
-        replica.exchanged_in[rows] = round_number
+    def _scale(self, changes: Matrix, visits: Values, curvatures: Values, axes: Values) -> None:
+        """Scale summed changes along each axis on which the replicas would overshoot."""
+        steep = curvatures * visits.max() * self._count > _GENTLE_PULL
+        if steep.any():
+            basis = axes[:, steep].astype(np.float32)
+            # Rows whose visits are within a fifth of each other can share their factors.
+            levels, level_of = np.unique(np.ceil(4 * np.log2(visits + 1e-9)), return_inverse=True)
+            factors = merge_factor(np.outer(2 ** (levels / 4), curvatures[steep]), self._count)
+            along_axes = changes @ basis
+            along_axes *= (1 - factors).astype(np.float32)[level_of]
+            changes -= along_axes @ basis.T
