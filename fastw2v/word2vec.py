@@ -20,6 +20,7 @@ from fastw2v.text.corpus import Corpus
 from fastw2v.text.readers import LineSentence, PathLineSentences, Text8Corpus
 from fastw2v.text.vocabulary import TrimRule
 from fastw2v.training import inference
+from fastw2v.training.settings import whole
 from fastw2v.training.sources import is_streamed
 
 __all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
@@ -102,10 +103,13 @@ class Word2Vec(VocabularyMethods, TrainingMethods, StorageMethods):
         with self._cluster.ending_the_job_on_error():
             if alpha is None:
                 alpha = 0.05 if cbow_mean and not (sg or hs or self._tagged) else 0.025
-            self.vector_size, self.window, self.shrink_windows = vector_size, window, shrink_windows
+            self.vector_size, self.window, self.negative, self.epochs, seed, workers = map(
+                whole, (vector_size, window, negative, epochs, seed, workers)
+            )
             self.sg, self.cbow_mean, self.hs = sg, cbow_mean, hs
-            self.negative, self.ns_exponent, self.sample = negative, ns_exponent, sample or 0
-            self.alpha, self.min_alpha, self.epochs = alpha, min_alpha, epochs
+            self.shrink_windows, self.ns_exponent = shrink_windows, ns_exponent
+            self.alpha, self.min_alpha, self.sample = alpha, min_alpha, sample or 0
+            self.min_alpha_yet_reached = alpha
             self.min_count, self.sorted_vocab = min_count, sorted_vocab
             self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
             self.seed = self._cluster.agreed(secrets.randbits(63)) if seed is None else seed

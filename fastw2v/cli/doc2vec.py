@@ -3,7 +3,7 @@
 import argparse
 
 from fastw2v.cli import training_options
-from fastw2v.doc2vec import Doc2Vec, TaggedLineDocument
+from fastw2v.doc2vec import Doc2Vec, TaggedCorpus, TaggedLineDocument
 
 _MODES = {
     "dm": {"dm": 1},
@@ -38,10 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Train, and write the results."""
     outputs = [arguments.output, arguments.save_model]
-    training_options.check_outputs(arguments.train, outputs, "--output FILE or --save-model FILE")
+    training_options.check_outputs([arguments.train], outputs, "--output FILE or --save-model FILE")
     settings = training_options.given_settings(arguments) | _MODES[arguments.mode]
     model = Doc2Vec(**settings, workers=arguments.workers, compute_loss=arguments.loss)
-    documents = TaggedLineDocument(arguments.train, **training_options.reading_options(arguments))
+    lines = TaggedLineDocument(arguments.train, **training_options.reading_options(arguments))
+    documents = TaggedCorpus(lines, workers=model.workers)
     model.build_vocab(documents)
     training_options.report_vocabulary(arguments, model)
     model.train(documents, progress=training_options.shows_progress(arguments))

@@ -7,8 +7,8 @@ from typing import Any
 
 from fastw2v.callbacks import Checkpoint
 from fastw2v.cli import one_line, training_options
-
 from fastw2v.formats.counts import read_counts, write_counts
+from fastw2v.text.corpus import Corpus
 from fastw2v.text.readers import LineSentence, PathLineSentences
 from fastw2v.vectors.clustering import cluster
 from fastw2v.word2vec import Word2Vec
@@ -100,14 +100,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _train(arguments: argparse.Namespace, comm: Any) -> None:
     writes = comm is None or comm.rank == 0
-    results = [arguments.output, arguments.save_model, arguments.checkpoint]
-    _check_flags(arguments, [*results, arguments.save_vocab] if writes else None)
+    _check_flags(arguments, writes)
+    resumes = arguments.resume and os.path.exists(arguments.checkpoint)
+    model = _model(arguments, resumes, comm)
     reader = PathLineSentences if os.path.isdir(arguments.train) else LineSentence
     share = comm and (comm.rank, comm.size)
-    text = reader(arguments.train, share=share, **training_options.reading_options(arguments))
-
-    resumes = arguments.resume and os.path.exists(arguments.checkpoint)
-    model = _model(arguments, arguments.checkpoint if resumes else arguments.load_model, comm)
+    lines = reader(arguments.train, share=share, **training_options.reading_options(arguments))
+    text = Corpus(lines, workers=model.workers)  # Once, as it may be a pipe or a download.
     if not resumes:
         update = arguments.load_model is not None
         if arguments.read_vocab:
@@ -120,7 +119,7 @@ def _train(arguments: argparse.Namespace, comm: Any) -> None:
         training_options.report_vocabulary(arguments, model)
         if arguments.save_vocab:
             write_counts(arguments.save_vocab, model.wv.index_to_key, model.wv.expandos["count"])
-    if not any(results):
+    if not (arguments.output or arguments.save_model or arguments.checkpoint):
         return
     model.train(
         text,
@@ -132,19 +131,22 @@ def _train(arguments: argparse.Namespace, comm: Any) -> None:
         _write_results(arguments, model)
 
 
-def _check_flags(arguments: argparse.Namespace, outputs: list[str | None] | None) -> None:
+def _check_flags(arguments: argparse.Namespace, writes: bool) -> None:
     if arguments.classes < 0:
         raise ValueError(f"-classes must not be negative; got {arguments.classes}")
     if arguments.resume and not arguments.checkpoint:
         raise ValueError("--resume needs --checkpoint FILE")
-    if outputs is not None:
+    if writes:
+        models = {arguments.save_model, arguments.checkpoint}  # These two may be one file.
+        outputs = [arguments.output, arguments.save_vocab, *models]
         training_options.check_outputs(
-            arguments.train, outputs, "-output FILE or --save-model FILE"
+            [arguments.train], outputs, "-output FILE or --save-model FILE"
         )
 
 
-def _model(arguments: argparse.Namespace, saved: str | None, comm: Any) -> Word2Vec:
+def _model(arguments: argparse.Namespace, resumes: bool, comm: Any) -> Word2Vec:
     """Make a model with the C tool's defaults, or load one and apply the flags that were given."""
+    saved = arguments.checkpoint if resumes else arguments.load_model
     settings = training_options.given_settings(arguments)
     if arguments.cbow is not None:
         settings["sg"] = 1 - arguments.cbow
@@ -153,13 +155,9 @@ def _model(arguments: argparse.Namespace, saved: str | None, comm: Any) -> Word2
     if "alpha" in settings:
         settings["min_alpha"] = settings["alpha"] * _LAST_SHARE_OF_RATE
     fresh = Word2Vec(**_DEFAULTS | settings, workers=arguments.workers, comm=comm)
-    model = fresh if saved is None else Word2Vec.load(saved)
-    if type(model) is not Word2Vec:
-        raise ValueError(f"{saved} holds a {type(model).__name__}, not a Word2Vec model")
+    model = fresh if saved is None else training_options.load_model(saved, Word2Vec)
     for name, value in settings.items():
-        is_fixed = name in _FIXED_ONCE_BUILT or (
-            saved == arguments.checkpoint and name != "backend"
-        )
+        is_fixed = name in _FIXED_ONCE_BUILT or (resumes and name != "backend")
         if is_fixed and getattr(model, name) != value:
             raise ValueError(
                 f"{saved} has {name}={getattr(model, name)}, which cannot become {value}"

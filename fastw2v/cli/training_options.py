@@ -4,13 +4,16 @@ import argparse
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.formats.atomic import atomic_write, check_writable
 from fastw2v.keyedvectors import KeyedVectors
+from fastw2v.persistence import Saveable
+
+Model = TypeVar("Model", bound=Saveable)
 
 
 class Flag(NamedTuple):
@@ -36,7 +39,7 @@ FLAGS = {
 
 
 def add_model_arguments(parser: argparse.ArgumentParser, defaults: Mapping[str, object]) -> None:
-    """Add a flag for each setting. One that is not given stays None; `defaults` are for the help."""
+    """Add a flag for each setting. One that is not given is None; `defaults` are for the help."""
     for name, flag in FLAGS.items():
         metavar = "NAME" if flag.type is str else "N"
         text = f"{flag.help} (default: {defaults[name]})"
@@ -91,15 +94,26 @@ def report_vocabulary(arguments: argparse.Namespace, model: Any) -> None:
         print(f"{words}, a vocabulary of {len(model.wv):,}", file=sys.stderr)
 
 
-def check_outputs(text: str, outputs: Iterable[str | None], wanted: str) -> None:
-    """Refuse, before any work, outputs that are missing, unwritable or the text itself."""
+def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None], wanted: str) -> None:
+    """Refuse, before any work, outputs that are missing or unwritable, or that would lose data."""
     paths = [path for path in outputs if path]
     if not paths:
         raise ValueError(f"nothing would be written: give {wanted}")
+    taken = {os.path.realpath(path): "is being read" for path in inputs if path}
     for path in paths:
         check_writable(path)
-        if os.path.isfile(path) and os.path.isfile(text) and os.path.samefile(path, text):
-            raise ValueError(f"{path} is the text that is being read: write to another file")
+        target = os.path.realpath(path)
+        if target in taken and (os.path.isfile(target) or not os.path.exists(path)):
+            raise ValueError(f"{path} {taken[target]}: write to another file")
+        taken[target] = "is named for two results"
+
+
+def load_model(path: str, kind: type[Model], mmap: str | None = None) -> Model:
+    """Load a model, and refuse one of another kind."""
+    model = Saveable.load(path, mmap)
+    if type(model) is not kind:
+        raise ValueError(f"{path} holds a {type(model).__name__}, not a {kind.__name__} model")
+    return model
 
 
 def write_document_vectors(path: str, vectors: NDArray[np.float32]) -> None:

@@ -38,6 +38,7 @@ class ModelBase:
     sample: float
     alpha: float
     min_alpha: float
+    min_alpha_yet_reached: float  # the rate at which the latest epoch ended
     epochs: int
     seed: int
     min_count: int
@@ -50,6 +51,7 @@ class ModelBase:
 
     def _start_blank(self) -> None:
         """Set everything that is not a setting or a table of vectors."""
+        self.comment: Any = None
         self.raw_vocab: dict[Any, int] = {}
         self.effective_min_count = 0
         self.corpus_count = self.corpus_total_words = 0

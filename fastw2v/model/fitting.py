@@ -15,7 +15,7 @@ from fastw2v.training.network import Combine
 from fastw2v.training.progress import progress_bar
 from fastw2v.training.sampling import Purpose, random_stream
 from fastw2v.training.schedule import Run, Totals
-from fastw2v.training.settings import check_integer, check_number
+from fastw2v.training.settings import check_integer, check_number, whole
 from fastw2v.training.sources import is_streamed, whole_piece
 from fastw2v.training.threads import Crew
 from fastw2v.training.trainer import DivergenceError, Tally, Trainer
@@ -95,7 +95,7 @@ class TrainingMethods(ModelBase):
         return self.running_training_loss
 
     def _new_run(self, epochs: int | None, start: float | None, end: float | None) -> Run:
-        epochs = self.epochs if epochs is None else epochs
+        epochs = self.epochs if epochs is None else whole(epochs)
         check_integer("epochs", epochs, 1)
         for name, rate in (("start_alpha", start), ("end_alpha", end)):
             if rate is not None:
@@ -170,6 +170,7 @@ class TrainingMethods(ModelBase):
             )
         seconds = time.perf_counter() - started
         self._epochs_trained += 1
+        self.min_alpha_yet_reached = schedule.last_rate
         self.total_train_time += seconds
         if trainer.keeps_loss:
             self.running_training_loss += tally.loss

@@ -18,7 +18,7 @@ _RECORDS = (
     "workers",
     "compute_loss",
     "progress",
-    "comment",
+    "min_alpha_yet_reached",
     "batch_words",
     "raw_vocab",
     "effective_min_count",
@@ -31,8 +31,17 @@ _RECORDS = (
 )
 # Attributes of gensim's models that are its own workings, and not its user's.
 _GENSIM_WORKINGS = frozenset(
-    "callbacks cum_table hashfxn layer1_size load min_alpha_yet_reached null_word random "
-    "syn1 syn1neg".split()
+    {
+        "callbacks",
+        "cum_table",
+        "hashfxn",
+        "layer1_size",
+        "load",
+        "null_word",
+        "random",
+        "syn1",
+        "syn1neg",
+    }
 )
 _GENSIM_PADDING_KEY = "\0"
 
@@ -93,6 +102,7 @@ class StorageMethods(ModelBase, Saveable):
             if name not in _GENSIM_WORKINGS and not name.startswith("__")
         )
         self.raw_vocab = dict(self.raw_vocab or {})
+        self.seed, self.sample = self.seed or 0, self.sample or 0  # Either may be None there.
         self._epochs_trained = self.train_count * self.epochs
         self._check_restored()
         codes, points, _ = (self.wv.expandos.pop(a, None) for a in ("code", "point", "sample_int"))

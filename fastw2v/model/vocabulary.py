@@ -131,6 +131,10 @@ class VocabularyMethods(ModelBase):
         if len(self.wv):
             self._weights.grow(self.wv.expandos["count"], self._settings())
 
+    def update_weights(self) -> None:
+        """Do as `prepare_weights` does."""
+        self.prepare_weights()
+
     def init_weights(self) -> None:
         """Forget all training, and keep the vocabulary."""
         self.reset_from(self)

@@ -24,9 +24,14 @@ cdef enum:  # The tables are too large to stay in the cache, so their entries ar
 CHUNK_TOKENS = CHUNK
 
 
-cdef int64_t widest_gap(const int64_t[::1] offsets) noexcept:
+cdef int64_t widest_gap(const int64_t[::1] offsets, int64_t gaps, int64_t total) except -1:
+    """Measure the longest of `gaps` stretches, and check that they run from 0 to `total`."""
     cdef int64_t at, widest = 0
-    for at in range(offsets.shape[0] - 1):
+    if not (0 <= gaps == offsets.shape[0] - 1 and offsets[0] == 0 and offsets[gaps] == total):
+        raise ValueError("the corpus's offsets do not match its tokens or tags")
+    for at in range(gaps):
+        if offsets[at + 1] < offsets[at]:
+            raise ValueError("the corpus's offsets are out of order")
         widest = max(widest, offsets[at + 1] - offsets[at])
     return widest
 
@@ -42,10 +47,11 @@ cdef class Text:
     def __init__(self, tokens, offsets, word_rows, tag_rows=None, tag_offsets=None, origin=0):
         self.tokens, self.offsets, self.word_rows = tokens, offsets, word_rows
         self.tag_rows, self.tag_offsets, self.origin = tag_rows, tag_offsets, origin
-        self.longest_sentence = widest_gap(self.offsets)
-        self.most_tags = 0 if tag_offsets is None else widest_gap(self.tag_offsets)
+        self.longest_sentence = widest_gap(self.offsets, len(offsets) - 1, len(tokens))
         self.words_needed = word_rows.max(initial=-1) + 1
-        self.tags_needed = 0 if tag_rows is None else tag_rows.max(initial=-1) + 1
+        if tag_rows is not None:
+            self.most_tags = widest_gap(self.tag_offsets, len(offsets) - 1, len(tag_rows))
+            self.tags_needed = tag_rows.max(initial=-1) + 1
 
     cdef int64_t sentence_at(self, int64_t position) noexcept nogil:
         cdef int64_t low = 0, high = self.offsets.shape[0] - 1, middle
@@ -184,7 +190,8 @@ cdef class Planner:
 
     def describe(self, int64_t start, int64_t end, uint64_t stream, int lanes=LANES):
         """List (sentence, centre, left context, right context, negatives) in training order."""
-        if not 0 <= start <= end <= min(start + CHUNK, self.text.tokens.shape[0]) or not 0 < lanes <= LANES:
+        cdef int64_t last = min(start + CHUNK, self.text.tokens.shape[0])
+        if not (0 <= start <= end <= last and 0 < lanes <= LANES):
             raise ValueError("not a chunk of this text")
         cdef int32_t count = self.plan(start, end, stream, lanes)
         cdef Example e

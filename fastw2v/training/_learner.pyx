@@ -58,7 +58,8 @@ cdef class Learner:
         cdef int64_t examples = min(<int64_t>CHUNK, text.tokens.shape[0]) + 1
         memory = self.memory = []
         self.word_rows = <float **>allocate(memory, examples + inputs, sizeof(float *))
-        self.negative_rows = <float **>allocate(memory, examples * network.negative, sizeof(float *))
+        cdef int64_t negatives = examples * network.negative
+        self.negative_rows = <float **>allocate(memory, negatives, sizeof(float *))
         self.shares = <float *>allocate(memory, inputs, sizeof(float))
         self.joined = <float *>allocate(memory, width, sizeof(float))
         self.errors = <float **>allocate(memory, MAX_BLOCK_INPUTS, sizeof(float *))
@@ -89,7 +90,8 @@ cdef class Learner:
         if self.reads_words:
             locate(self.word_rows, self.words.rows, self.planner.words, self.planner.word_count)
         locate(
-            self.negative_rows, self.sampled.rows, self.planner.negatives, self.planner.negative_count
+            self.negative_rows, self.sampled.rows,
+            self.planner.negatives, self.planner.negative_count,
         )
 
         for at in range(count):

@@ -14,6 +14,7 @@ from fastw2v.training._walk import Job, Walker
 from fastw2v.training.merging import Factors
 from fastw2v.training.network import Combine, Network
 from fastw2v.training.sampling import Sampler
+from fastw2v.training.sources import whole_piece
 from fastw2v.training.threads import Crew
 from fastw2v.training.trainer import DivergenceError
 
@@ -65,7 +66,8 @@ def _walk_frozen(
     passes: int,
     workers: int,
 ) -> None:
-    text = Text(corpus.tokens, corpus.offsets, rows_of(corpus.words, key_to_row))
+    piece = whole_piece(corpus)
+    text = Text(piece.tokens, piece.offsets, rows_of(piece.lexicon, key_to_row))
     job = Job(0, len(corpus))
 
     def work() -> None:

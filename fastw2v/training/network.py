@@ -50,16 +50,15 @@ class Network:
         expected = {
             "the word vectors": (self.words, (words, size)),
             "the document vectors": (self.tags, (len(self.tags), size)),
-            "the negative sampling weights": (self.sampled, (words, self.width)),
-            "the hierarchical softmax weights": (self.nodes, (words, self.width)),
             "the words' vectors_lockf": (self.word_locks, (words,)),
             "the tags' vectors_lockf": (self.tag_locks, (len(self.tags),)),
         }
+        if self.negative:
+            expected["the negative sampling weights"] = (self.sampled, (words, self.width))
+        if self.tree is not None:
+            expected["the hierarchical softmax weights"] = (self.nodes, (words, self.width))
         for name, (array, shape) in expected.items():
-            unused = (array is self.sampled and not self.negative) or (
-                array is self.nodes and self.tree is None
-            )
-            if array is not None and not unused and array.shape != shape:
+            if array is not None and array.shape != shape:
                 raise ValueError(f"{name} should have the shape {shape}, not {array.shape}")
         if self.tree is not None and len(self.tree) != words:
             raise ValueError(f"the tree has {len(self.tree)} leaves for {words} words")

@@ -23,7 +23,7 @@ class Purpose(IntEnum):
 
 def random_stream(seed: int, purpose: Purpose, number: int = 0) -> int:
     """Derive the key of a random stream."""
-    return _sampling.substream(_sampling.substream(seed % 2**64, purpose), number)
+    return _sampling.substream(_sampling.substream(int(seed) % 2**64, purpose), number)
 
 
 def starting_vectors(count: int, size: int, stream: int, first_row: int = 0) -> NDArray[np.float32]:
@@ -47,10 +47,10 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.f
 
 def noise_probabilities(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
     """Give the chance that a negative is each word: its count to the `exponent`, normalised."""
-    powers = exponent * np.log(np.maximum(counts, 1))
-    weights: NDArray[np.float64] = np.exp(powers - powers.max())
+    powers = float(exponent) * np.log(np.maximum(counts, 1))
     if counts.any():  # A word that was never seen, such as a pretrained one, is no negative.
-        weights[counts == 0] = 0
+        powers[counts == 0] = -np.inf
+    weights: NDArray[np.float64] = np.exp(powers - powers.max())
     return weights / weights.sum()
 
 

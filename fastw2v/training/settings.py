@@ -17,18 +17,24 @@ MAX_ROWS = 2**30
 _SWITCHES = ("sg", "hs", "cbow_mean", "shrink_windows", "sorted_vocab", "dbow_words", "dm_concat")
 
 
+def whole(value: Any) -> Any:
+    """Make an int of any whole number, such as the 100.0 of a hyperparameter search."""
+    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    return int(value) if is_whole else value
+
+
 def check_integer(name: str, value: Any, lowest: int, highest: float = math.inf) -> None:
     """Refuse anything but a whole number in a range."""
-    if not isinstance(value, Integral):
+    if not isinstance(value, (int, Integral)):  # Naming int first spares the slow abstract check.
         raise TypeError(f"{name} must be an integer; got {value!r}")
     check_number(name, value, lowest, highest)
 
 
 def check_number(name: str, value: Any, lowest: float, highest: float = math.inf) -> None:
     """Refuse anything but a finite number in a range."""
-    if not isinstance(value, Real):
+    if not isinstance(value, (int, float, Real)):
         raise TypeError(f"{name} must be a number; got {value!r}")
-    if not (math.isfinite(value) and lowest <= float(value) <= highest):
+    if not (value <= highest and lowest <= value < math.inf):
         limits = f"at least {lowest}" if highest == math.inf else f"{lowest} to {highest:,}"
         raise ValueError(f"{name} must be {limits}; got {value}")
 

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from fastw2v.text.corpus import Corpus, check_sentences
 from fastw2v.text.documents import TagCollector, TaggedCorpus, TaggedLineDocument, Tags
 from fastw2v.text.encoder import Encoder
+from fastw2v.text.phrased import PhrasedSentences
 from fastw2v.text.readers import TextFiles
 
 # Tokens encoded at a time while the piece before is trained.
 STREAMED_TOKENS = 1 << 19
 
 Encoded = Corpus | TaggedCorpus
-_IN_MEMORY = (list, tuple, deque, np.ndarray)
 
 
 class Piece(NamedTuple):
@@ -36,6 +36,8 @@ def whole_piece(encoded: Encoded) -> Piece:
     corpus, tags = (
         (encoded, None) if isinstance(encoded, Corpus) else (encoded.corpus, encoded.tags)
     )
+    if len(corpus.words) != len(corpus.counts):  # Compiled code looks up each token unchecked.
+        raise ValueError("words were added to or removed from corpus.words: encode the text again")
     return Piece(corpus.tokens, corpus.offsets, corpus.words, tags, is_last=True)
 
 
@@ -55,7 +57,8 @@ def streamed_pieces(text: Iterable[Any], tagged: bool, encoder: Encoder) -> Iter
 
 def is_streamed(text: object) -> bool:
     """Tell whether the text must be read again every epoch, because it may be new each time."""
-    return not (_is_file(text) or isinstance(text, (Corpus, TaggedCorpus, Iterator, *_IN_MEMORY)))
+    source = _source(text)
+    return not (_is_file(source) or _is_held(source) or isinstance(source, Iterator))
 
 
 class TextCache:
@@ -72,7 +75,7 @@ class TextCache:
         if version is not None and version == self._version and self._encoded is not None:
             return self._encoded
         encoded = (TaggedCorpus if tagged else Corpus)(text, workers=workers)
-        if isinstance(text, (Corpus, TaggedCorpus, *_IN_MEMORY)):
+        if _is_held(_source(text)):
             return encoded
         if version is None and not len(encoded) and (earlier := self.last_reading(text)):
             return earlier
@@ -82,6 +85,16 @@ class TextCache:
     def last_reading(self, text: object) -> Encoded | None:
         """Return what this very object gave when it was last encoded."""
         return self._encoded if text is self._text else None
+
+
+def _source(text: object) -> object:
+    """Look through views that join phrases, which add nothing new from one epoch to the next."""
+    return _source(text.source) if isinstance(text, PhrasedSentences) else text
+
+
+def _is_held(text: object) -> bool:
+    """Tell whether the text is data at rest. Arrays and pandas columns have `__array__`."""
+    return isinstance(text, Encoded | list | tuple | deque) or hasattr(text, "__array__")
 
 
 def _is_file(text: object) -> bool:
