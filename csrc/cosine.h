@@ -78,22 +78,21 @@ COSINE_INLINE void cosines_in_lanes(const float *rows, size_t count, size_t size
             }
         }
         cosine_half dot = cosine_totals(dots), square = cosine_totals(squares);
-        for (int r = 0; r < COSINE_ROWS; r++)
-            out[index[r]] = cosine_from(dot[r], square[r]);
+        for (int r = 0; r < COSINE_ROWS; r++) out[index[r]] = cosine_from(dot[r], square[r]);
     }
 }
 
 #if defined(__x86_64__)
-__attribute__((target("avx2,fma"))) static void
-cosines_avx2(const float *rows, size_t count, size_t size, const float *query, float *out) {
+__attribute__((target("avx2,fma"))) static void cosines_avx2(const float *rows, size_t count,
+                                                             size_t size, const float *query,
+                                                             float *out) {
     cosines_in_lanes(rows, count, size, query, out);
 }
 #endif
 
 static void fastw2v_cosines(const float *rows, size_t count, size_t size, const float *query,
                             float *out) {
-    if (size < COSINE_LANES)
-        cosines_plain(rows, count, size, query, out);
+    if (size < COSINE_LANES) cosines_plain(rows, count, size, query, out);
 #if defined(__x86_64__)
     else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         cosines_avx2(rows, count, size, query, out);

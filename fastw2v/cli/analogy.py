@@ -10,10 +10,9 @@ from fastw2v.keyedvectors import KeyedVectors
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the flags."""
     vector_options.add_arguments(parser)
-    parser.add_argument(
-        "words", nargs="*", help="three words: man king woman (default: each line of the input)"
+    vector_options.add_words(
+        parser, "three words: man king woman (default: each line of the input)", 10
     )
-    vector_options.add_topn(parser, 10)
 
 
 def run(arguments: argparse.Namespace) -> None:

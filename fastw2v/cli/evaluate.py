@@ -13,7 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("threshold", nargs="?", type=int, default=0, help="search only this many frequent words")
     add("--analogies", metavar="FILE", help="questions (default: standard input, without --pairs)")
-    add("--pairs", metavar="FILE", action="append", default=[], help="two words and a rating a line")
+    add(
+        "--pairs", metavar="FILE", action="append", default=[], help="two words and a rating a line"
+    )
     add("--delimiter", help="between the fields of --pairs (default: whitespace)")
     add("--case-sensitive", action="store_true", help="tell upper case from lower")
 
@@ -43,4 +45,6 @@ def run(arguments: argparse.Namespace) -> None:
         pearson, spearman, unknown = vectors.evaluate_word_pairs(
             path, arguments.delimiter, **options
         )
-        print(f"{path}: Spearman {spearman[0]:.4f}, Pearson {pearson[0]:.4f}, {unknown:.1f}% unknown")
+        print(
+            f"{path}: Spearman {spearman[0]:.4f}, Pearson {pearson[0]:.4f}, {unknown:.1f}% unknown"
+        )

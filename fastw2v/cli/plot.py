@@ -13,10 +13,9 @@ from fastw2v.plotting import plot_loss, plot_words
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the flags."""
     vector_options.add_arguments(parser)
-    parser.add_argument("words", nargs="*", help="the words to draw with their neighbours")
+    vector_options.add_words(parser, "the words to draw with their neighbours", 8)
     parser.add_argument("--loss", action="store_true", help="draw a model's loss by epoch instead")
     parser.add_argument("-o", "--output", required=True, help="a .png, .svg or .pdf file")
-    vector_options.add_topn(parser, 8)
 
 
 def run(arguments: argparse.Namespace) -> None:

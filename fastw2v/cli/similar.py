@@ -8,10 +8,9 @@ from fastw2v.cli import vector_options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the flags."""
     vector_options.add_arguments(parser)
-    parser.add_argument(
-        "words", nargs="*", help="a word, or several to add up (default: each line of the input)"
+    vector_options.add_words(
+        parser, "a word, or several to add up (default: each line of the input)", 10
     )
-    vector_options.add_topn(parser, 10)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,0 +1,180 @@
+"""KeyedVectors as a table, its queries and its evaluators, against NumPy and gensim."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from fastw2v import KeyedVectors
+
+
+def table(count=300, size=20, dtype=np.float32):
+    vectors = np.random.default_rng(size).normal(size=(count, size)).astype(dtype)
+    return KeyedVectors.from_arrays([f"w{row}" for row in range(count)], vectors)
+
+
+def exact_cosines(wv, row):
+    vectors = wv.vectors.astype(np.float64)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors @ vectors[row]
+
+
+def assert_same(ours, theirs):
+    if isinstance(theirs, list | tuple):
+        for mine, other in zip(ours, theirs, strict=True):
+            assert_same(mine, other)
+    elif isinstance(theirs, str):
+        assert ours == theirs
+    else:
+        assert_allclose(ours, theirs, rtol=1e-4, atol=1e-5)
+
+
+@pytest.fixture(scope="module")
+def pair():
+    ours, peer = table(), pytest.importorskip("gensim.models").KeyedVectors(20)
+    peer.add_vectors(ours.index_to_key, ours.vectors)
+    return ours, peer
+
+
+@pytest.mark.parametrize(("count", "size"), [(67, 3), (70, 8), (69, 9), (4101, 16), (8001, 301)])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_neighbours_match_numpy(count, size, dtype):
+    wv = table(count, size, dtype)
+    cosines = exact_cosines(wv, 5)
+    expected = [(f"w{row}", cosines[row]) for row in np.argsort(-cosines)[1:8]]
+    assert_allclose(wv.most_similar("w5", topn=None), cosines, atol=1e-5)
+    assert_same(wv.most_similar("w5", topn=7), expected)
+    assert_same(wv.most_similar_batch(["w1", "w5"], topn=7)[1], expected)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda wv: wv.most_similar(["w1", ("w2", 0.5), np.ones(20)], ["w3", ("w4", -2.0)]),
+        lambda wv: wv.most_similar("w50", clip_start=40, clip_end=90),
+        lambda wv: wv.most_similar(3, restrict_vocab=6),
+        lambda wv: wv.most_similar_cosmul(["w1", "w2"], "w3"),
+        lambda wv: wv.similar_by_vector(wv["w7"], topn=400),
+        lambda wv: wv.get_mean_vector(["w1", "none", np.ones(20)], [1, 5, -2]),
+        lambda wv: wv.n_similarity(["w1", "w2"], ["w3", "none"]),
+        lambda wv: wv.distances("w1", ["w2", "w9"]),
+        lambda wv: (wv.closer_than("w1", "w2"), wv.rank("w1", "w2"), wv.distance("w1", "w2")),
+        lambda wv: wv.rank_by_centrality(["w1", "w2", "w3", "none"]),
+        lambda wv: wv.doesnt_match(["w1", "w2", "w3"]),
+        lambda wv: wv.most_similar_to_given("w1", ["w2", "w3", "w4"]),
+        lambda wv: wv.relative_cosine_similarity("w1", "w2"),
+        lambda wv: wv.get_normed_vectors(),
+        lambda wv: (
+            pytest.importorskip("ot") and wv.wmdistance(["w1", "w1", "w2"], ["w3", "x", "w2"])
+        ),
+    ],
+)
+def test_queries_match_gensim(pair, ask):
+    assert_same(*map(ask, pair))
+
+
+def test_queries_see_direct_writes():
+    wv = table()
+    wv.most_similar("w0")
+    wv.vectors[9] = 7 * wv.vectors[0]
+    assert_same(wv.most_similar("w0", topn=1), [("w9", 1)])
+    assert_same(wv.most_similar_batch(["w0"], topn=1), [[("w9", 1)]])
+    wv.vectors = wv.vectors[::-1, ::2]
+    assert_same(wv.most_similar("w299", topn=1), [("w290", 1)])
+    wv.vectors = wv.vectors[:5]
+    with pytest.raises(ValueError, match="one row for each"):
+        wv.most_similar("w0")
+
+
+def test_zero_vectors_have_similarity_zero_and_nan_never_ranks():
+    wv = table(4)
+    wv.vectors[1], wv.vectors[2] = 0, np.nan
+    assert wv.similarity("w0", "w1") == 0
+    assert dict(wv.most_similar("w0")).keys() == {"w1", "w3"}
+    assert wv.most_similar("w1") == wv.most_similar_batch(["w1"])[0] == [("w0", 0), ("w3", 0)]
+
+
+def test_an_integer_is_a_row_number_only_without_integer_keys():
+    wv = table(3)
+    assert_array_equal(wv[1], wv["w1"])
+    wv[np.int64(1_000_000)] = np.ones(20)
+    assert (len(wv), 1 in wv, wv.get_index(1_000_000)) == (4, False, 3)
+    with pytest.raises(KeyError):
+        wv[1]
+
+
+def test_growth_keeps_attributes_locks_and_copies_apart():
+    wv = KeyedVectors(2, count=3)
+    wv.add_vector("a", [1, 0])
+    wv.add_vectors(["b", "a", "b"], [[0, 1], [5, 5], [6, 6]], extras={"count": [7, 8, 9]})
+    assert wv.most_similar("a") == [("b", 0)]
+    wv.vectors_lockf = np.zeros(3, np.float32)
+    for number in range(40):
+        wv[f"n{number}"] = [number, 1]
+    twin = pickle.loads(pickle.dumps(copy.deepcopy(wv)))
+    wv["last"], twin["other"] = [1, 1], [2, 2]
+    assert wv[["a", "b", "n39", "last"]].tolist() == [[1, 0], [0, 1], [39, 1], [1, 1]]
+    assert wv.expandos["count"].tolist() == [0, 7] + [0] * 41
+    assert wv.vectors_lockf.tolist() == [0] * 3 + [1] * 40
+    wv.sort_by_descending_frequency()
+    assert (wv.index_to_key[:2], wv["b"].tolist()) == (["b", "a"], [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("error", "ask"),
+    [
+        (KeyError, lambda wv: wv.most_similar_batch(["none"])),
+        (ValueError, lambda wv: wv.most_similar()),
+        (ValueError, lambda wv: wv.most_similar(np.ones(3))),
+        (ValueError, lambda wv: wv.add_vectors(["a"], np.ones(3))),
+        (TypeError, lambda wv: wv.doesnt_match("w1 w2")),
+        (ZeroDivisionError, lambda wv: wv.n_similarity([], ["w1"])),
+    ],
+)
+def test_mistakes_raise(error, ask):
+    with pytest.raises(error):
+        ask(table())
+
+
+def write_questions(path, wv, method):
+    lines = [": first"]
+    for number in range(60):
+        a, b, c = (f"w{number + step}" for step in (0, 70, 140))
+        answer = getattr(wv, method)([b, c], [a])[number % 2][0]
+        lines += [f"{a.upper()} {b} {c} {answer}"] + [": second", "w1 w2 w3 none"] * (number == 9)
+    path.write_text("\n".join(lines))
+    return str(path)
+
+
+@pytest.mark.parametrize("method", ["most_similar", "most_similar_cosmul"])
+def test_analogy_answers_are_the_best_of_a_query(tmp_path, method):
+    wv = table(2500)
+    path = write_questions(tmp_path / "questions", wv, method)
+    score, sections = wv.evaluate_word_analogies(path, similarity_function=method)
+    assert score == 0.5
+    assert [question[0] for question in sections[-1]["correct"]] == [
+        f"W{n}" for n in range(0, 60, 2)
+    ]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"dummy4unknown": True}, {"restrict_vocab": 250}, {"case_insensitive": False}]
+)
+def test_evaluators_match_gensim(pair, tmp_path, options):
+    path = write_questions(tmp_path / "questions", pair[0], "most_similar")
+    ours, theirs = (wv.evaluate_word_analogies(path, **options) for wv in pair)
+    assert ours == theirs
+    lines = [f"w{n}\t{'wW'[n % 2]}{7 * n}\t{n % 9}" for n in range(50)]
+    (tmp_path / "pairs").write_text("\n".join(["# comment", "a\tb\tscore", *lines]))
+    assert_same(*(wv.evaluate_word_pairs(str(tmp_path / "pairs"), **options) for wv in pair))
+
+
+def test_malformed_test_files_name_the_line(tmp_path):
+    path = tmp_path / "file"
+    path.write_text("w1\tw2\t3\nw1\tw3\t2,5\n")
+    with pytest.raises(ValueError, match="line 2"):
+        table().evaluate_word_pairs(path)
+    with pytest.raises(ValueError, match="line 1: expected a heading"):
+        table().evaluate_word_analogies(path)
