@@ -46,27 +46,34 @@ def test_save(compare, tables, tmp_path, form):
     )
 
 
+def at_rest(benchmark, name, ours, peer):
+    """Time each side after a pause, as the threads of BLAS spin for a while after gensim's call."""
+
+    def rested(call):
+        time.sleep(0.15)
+        return seconds(call)
+
+    times = benchmark.pedantic(lambda: [(rested(ours), rested(peer)) for _ in range(3)])
+    return side_by_side(name, *zip(*times, strict=True))
+
+
+def ask(table, queries):
+    return lambda: [table.most_similar(f"w{row}") for row in range(queries)]
+
+
 @pytest.mark.parametrize(
     ("count", "size", "queries"), [(1000, 50, 1000), (65_000, 100, 300), (200_000, 300, 30)]
 )
 def test_single_query(report, benchmark, count, size, queries):
-    def ask(table):
-        time.sleep(0.15)  # BLAS's threads spin for a while after gensim's last query.
-        return seconds(lambda: [table.most_similar(f"w{row}") for row in range(queries)])
-
-    tables = both(count, size)
-    times = benchmark.pedantic(lambda: [list(map(ask, tables)) for _ in range(3)])
-    report(side_by_side(f"{queries} single queries, {count} x {size}", *zip(*times, strict=True)))
+    sides = [ask(table, queries) for table in both(count, size)]
+    report(at_rest(benchmark, f"{queries} single queries, {count} x {size}", *sides))
 
 
-def test_batched_queries(compare, tables):
+def test_batched_queries(report, benchmark, tables):
     ours, peer = tables
     keys = ours.index_to_key[:1000]
-    compare(
-        "1000 queries in a batch",
-        lambda: ours.most_similar_batch(keys),
-        lambda: [peer.most_similar(key) for key in keys],
-    )
+    sides = lambda: ours.most_similar_batch(keys), ask(peer, 1000)
+    report(at_rest(benchmark, "1000 queries in a batch", *sides))
 
 
 def test_analogies(compare, tables, tmp_path):

@@ -121,7 +121,7 @@ class Saveable:
     def add_lifecycle_event(
         self, event_name: str, log_level: int | None = logging.INFO, **event: object
     ) -> None:
-        """Log an event, and add it to the list `lifecycle_events`, which is saved with the model."""
+        """Log an event, and add it to the list `lifecycle_events`, saved with the model."""
         event = {**event, "datetime": datetime.now().isoformat(), "event": event_name}
         if log_level:
             logger.log(log_level, "%s: %s", type(self).__name__, event)

@@ -37,7 +37,9 @@ def plot_words(
     points = _layout(unit(vectors[list(groups)].astype(np.float64)))
     ax = ax or _new_axes(9, 7)
     sizes = [70 if word in chosen else 20 for word in groups]
-    ax.scatter(*points.T, s=sizes, c=[f"C{group % 10}" for group in groups.values()])
+    ax.scatter(
+        points[:, 0], points[:, 1], s=sizes, c=[f"C{group % 10}" for group in groups.values()]
+    )
     ax.set(xticks=[], yticks=[])
     ax.margins(0.12)
     ax.set_aspect("equal", adjustable="datalim")
@@ -107,7 +109,7 @@ def _spread(ax: Axes, labels: list[Annotation], points: Array) -> None:
     centres = ax.transData.transform(points)
     taken = np.stack([centres - 3 * pixels, centres + 3 * pixels], axis=1)  # Pairs of corners.
     for label, centre in zip(labels, centres, strict=True):
-        half = label.get_window_extent().size / 2
+        half = np.array(label.get_window_extent().size) / 2
         shifts = np.array(_DIRECTIONS) * (half + 5 * pixels)
         boxes = centre + np.stack([shifts - half, shifts + half], axis=1)
         lows = np.maximum(boxes[:, None, 0], taken[:, 0])

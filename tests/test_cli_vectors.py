@@ -9,7 +9,13 @@ import pytest
 from fastw2v import load_vectors, plot_loss, plot_words
 from fastw2v.cli import main
 
-TEXT = "5 3\nman 1.0 0.0 0.0\nwoman 0.0 1.0 0.0\nking 1.0 0.0 1.0\nqueen 0.0 1.0 1.0\n$x$ -1.0 0.0 0.0\n"
+TEXT = """5 3
+man 1.0 0.0 0.0
+woman 0.0 1.0 0.0
+king 1.0 0.0 1.0
+queen 0.0 1.0 1.0
+$x$ -1.0 0.0 0.0
+"""
 
 
 @pytest.fixture(autouse=True)

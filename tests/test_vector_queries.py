@@ -75,6 +75,12 @@ def test_queries_match_gensim(pair, ask):
     assert_same(*map(ask, pair))
 
 
+def test_a_batch_on_several_threads_matches_single_queries():
+    wv = table(9000, 100)
+    keys = wv.index_to_key[::8]
+    assert_same(wv.most_similar_batch(keys)[::50], [wv.most_similar(key) for key in keys[::50]])
+
+
 def test_queries_see_direct_writes():
     wv = table()
     wv.most_similar("w0")

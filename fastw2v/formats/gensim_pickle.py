@@ -66,7 +66,7 @@ def read(data: bytes, path: StrPath, mmap: str | None = None) -> Record:
     The `kind` of the model, and of its `wv` and `dv`, is the name of gensim's class.
     """
     name = os.fspath(path)
-    model = _Reader(data).load()
+    model: Record = _Reader(data).load()
     _complete(model, name, name.endswith((".gz", ".bz2")), mmap)
     return model
 

@@ -22,7 +22,7 @@ _BLOCK_NUMBERS = 1 << 17
 def spell_keys(keys: Sequence[object], prefix: str = "", forbidden: str = " \t\r\n") -> list[str]:
     """Return the keys as text, having refused any that would not read back as itself."""
     all_text = not prefix and {str}.issuperset(map(type, keys))
-    names: Any = list(keys) if all_text else [f"{prefix}{key}" for key in keys]
+    names: list[Any] = list(keys) if all_text else [f"{prefix}{key}" for key in keys]
     joined = "".join(names)
     if not all(names) or any(character in joined for character in forbidden):
         name = next(name for name in names if not name or re.search(f"[{forbidden}]", name))

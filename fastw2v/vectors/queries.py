@@ -145,8 +145,8 @@ class SearchableTable(VectorTable):
         ]
         rows, scores = nearest(vectors[: restrict_vocab or None], np.array(queries), topn + 1)
         return [
-            self._named(*found, topn, {row})
-            for row, *found in zip(own, rows.tolist(), scores.tolist(), strict=True)
+            self._named(found, values, topn, {row})
+            for row, found, values in zip(own, rows.tolist(), scores.tolist(), strict=True)
         ]
 
     def similar_by_key(

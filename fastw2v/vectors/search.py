@@ -5,6 +5,7 @@ vector has similarity 0 with everything, and a row that holds NaN is never among
 """
 
 import os
+import threading
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -23,8 +24,10 @@ Array = NDArray[Any]
 _BYTES_PER_THREAD = 4 << 20  # Less work than this does not pay for waking a thread.
 _MAX_THREADS = 16  # By then the memory bus is full.
 _BLOCK_ROWS = 2048  # With `_BLOCK_QUERIES`, sized so that a block of scores stays in cache.
-_BLOCK_QUERIES = 1024
+_BLOCK_QUERIES = 512
 _BLOCK_NUMBERS = 1 << 22
+_THREADED_PRODUCT = 1 << 29  # Multiplications that outweigh starting threads.
+_BLAS_LIMIT = threading.Lock()  # Overlapping limits would restore each other's value.
 
 
 def lengths(vectors: Array) -> Array:
@@ -36,13 +39,13 @@ def lengths(vectors: Array) -> Array:
 
 def unit(vectors: Array, out: Array | None = None) -> Array:
     """Scale to length 1 along the last axis. A zero vector stays zero."""
-    if vectors.ndim == 1 and vectors.itemsize >= 4:
-        length = float(vectors.dot(vectors)) ** 0.5 or 1.0
-        scaled: Array = np.divide(vectors, length, out=out)
-        return scaled
-    divisors = lengths(vectors)[..., None]
-    divisors[divisors == 0] = 1
-    scaled = np.divide(vectors, divisors, out=out)
+    divisors: Any
+    if vectors.ndim == 1 and vectors.itemsize >= 4:  # The common case of a query, kept quick.
+        divisors = float(vectors.dot(vectors)) ** 0.5 or 1.0
+    else:
+        divisors = lengths(vectors)[..., None]
+        divisors[divisors == 0] = 1
+    scaled: Array = np.divide(vectors, divisors, out=out)
     return scaled
 
 
@@ -91,15 +94,46 @@ def best(scores: Array, count: int, first_row: int) -> tuple[list[int], list[flo
 def nearest(vectors: Array, queries: Array, count: int) -> tuple[Array, Array]:
     """Return for each query the rows and cosines of its nearest vectors, best first."""
     queries = unit(queries).astype(np.float32, copy=False)
-    values, rows = _empty_heaps(len(queries), min(count, len(vectors)))
+    count = min(count, len(vectors))
+    threads = min(usable_cores(), len(vectors) // max(_BLOCK_ROWS, 100 * count))
+    stop = threading.Event()
+    if threads < 2 or vectors.size * len(queries) < _THREADED_PRODUCT:
+        return _nearest_in(vectors, 0, queries, count, stop)
+
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import threadpool_limits
+
+    # A thread with rows of its own picks from scores that are still in its cache, which beats
+    # leaving the threads to BLAS and picking on one core.
+    step = -(-len(vectors) // threads)
+    with _BLAS_LIMIT, threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+        try:
+            jobs = [
+                pool.submit(_nearest_in, vectors[start : start + step], start, queries, count, stop)
+                for start in range(0, len(vectors), step)
+            ]
+            rows, values = map(np.hstack, zip(*(job.result() for job in jobs), strict=True))
+        finally:
+            stop.set()
+    order = np.argsort(-values, axis=1, kind="stable")[:, :count]
+    return np.take_along_axis(rows, order, 1), np.take_along_axis(values, order, 1)
+
+
+def _nearest_in(
+    vectors: Array, first_row: int, queries: Array, count: int, stop: threading.Event
+) -> tuple[Array, Array]:
+    values, rows = _empty_heaps(len(queries), count)
     scratch = np.empty(min(len(queries), _BLOCK_QUERIES) * _BLOCK_ROWS, np.float32)
     for start, block in _blocks(vectors):
+        if stop.is_set():
+            break
         columns = unit(block).T
         for first in range(0, len(queries), _BLOCK_QUERIES):
             part = slice(first, first + _BLOCK_QUERIES)
             scores = scratch[: len(rows[part]) * len(block)].reshape(-1, len(block))
             np.matmul(queries[part], columns, out=scores)
-            _search.keep_best(scores, start, values[part], rows[part])
+            _search.keep_best(scores, first_row + start, values[part], rows[part])
     _search.sort_best(values, rows)
     return rows, values
 
@@ -144,7 +178,7 @@ def _blocks(vectors: Array) -> Iterator[tuple[int, Array]]:
     """Yield each block's first row number and its rows, in the form that the kernels take."""
     step = min(_BLOCK_ROWS, _BLOCK_NUMBERS // max(1, vectors.shape[1]) + 1)
     for start in range(0, len(vectors), step):
-        yield start, np.require(vectors[start : start + step], np.float32, "CAE")
+        yield start, np.require(vectors[start : start + step], np.float32, ["C", "A"])
 
 
 @cache

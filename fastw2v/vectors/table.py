@@ -61,7 +61,7 @@ class VectorTable:
         self._keyed_vectors()
 
     def __getstate__(self) -> dict[str, Any]:
-        state = vars(self) | {"_spare": {}}
+        state: dict[str, Any] = vars(self) | {"_spare": {}}
         state.pop("key_to_index", None)
         return state
 
@@ -143,7 +143,7 @@ class VectorTable:
         vector: Array = self.vectors[self.get_index(key)]
         if norm:
             vector = unit(vector)
-        vector.setflags(False)
+        vector.setflags(write=False)
         return vector
 
     def __getitem__(self, key_or_keys: Key | Iterable[Key]) -> Array:
