@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from ahocorasick_rs import AhoCorasick
 from gensim import models as gensim
-from harness import Row, run_python, sample_of
+from harness import Row, count_words, run_python, sample_of
 
 import fastw2v
 
@@ -92,11 +92,13 @@ def test_merging_a_corpus(compare, corpus, corpus_path, phrases, workers):
 @pytest.mark.parametrize("scheme", ["window", "pyramid", "fullsent"])
 def test_context_vectors(compare, sentences, tables, workers, scheme):
     ours, theirs = tables
-    instances = [tokens for tokens in sample_of(sentences, 600_000) if tokens]
+    instances = [tokens for tokens in sentences if tokens]
+    sample = sample_of(instances, 400_000)  # The peer's time is in proportion to the text.
     foci = [len(tokens) // 2 for tokens in instances]
     pyramid = 1 - 0.1 * np.abs(np.arange(-9, 10))
 
-    def one(tokens, focus):
+    def one(tokens):
+        focus = len(tokens) // 2
         if scheme == "fullsent":
             return theirs.get_mean_vector(tokens, pre_normalize=False)
         reach = 3 if scheme == "window" else 9
@@ -111,9 +113,11 @@ def test_context_vectors(compare, sentences, tables, workers, scheme):
     compare(
         f"context_vectors, {scheme}, against get_mean_vector",
         all_at_once,
-        lambda: np.array(list(map(one, instances, foci))),
+        lambda: np.array(list(map(one, sample))),
+        words=count_words(instances),
+        peer_words=count_words(sample),
     )
-    expected = list(map(one, instances[:1000], foci))
+    expected = list(map(one, instances[:1000]))
     np.testing.assert_allclose(all_at_once()[:1000], expected, atol=1e-5)
 
 

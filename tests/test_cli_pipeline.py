@@ -61,6 +61,7 @@ def test_a_mistake_in_phrases_is_one_line(folder, capsys, flags, cause):
         ("a b b\t0\tx\n", "--text-column 1 --focus-column 2 --weights 2 3", [[2, 3, 0, 0]]),
         ("a b b b\n", "--scheme fullsent --mean", [[0.25, 0.75, 0, 0]]),
         ('0\t" a "\n"0"\t""" a """\n', "--scheme window", [[1, 0, 0, 2]] * 2),
+        ("0\ta\t\n1e0\tz b\t\n0\t\t\n", "", [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]]),
         ("", "", np.zeros((0, 4))),
     ],
 )

@@ -30,21 +30,39 @@ def read_instances(
     encoding: str = "utf-8",
 ) -> Iterator[Instance]:
     """Yield an instance for each line that is not blank. Columns are indices into its fields."""
-    width = None
+    width = used = 0
     for number, line in enumerate(read_lines(path, Reading(encoding).checked()), 1):
         if not line.strip():
             continue
         fields = [_unquote(field) for field in line.split("\t")]
-        if width is None:
-            width = len(fields)
+        if not width:
+            width, used = len(fields), _used_columns(fields)
             if header:
                 continue
         try:
             if len(fields) != width:
                 raise ValueError(f"it has {len(fields)} columns, but the first line has {width}")
-            yield _instance(fields, text_column, focus_column)
+            if any(fields[used:]):
+                raise ValueError(f"it has a value beyond column {used}, where the first line ends")
+            yield _instance(fields[:used], text_column, focus_column)
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
+
+
+def _used_columns(fields: list[str]) -> int:
+    """Count a line's columns, less tabs at its end. After a focus, one is an empty sentence."""
+    used = len(fields)
+    while used > 1 and not fields[used - 1] and _position(fields[used - 2]) is None:
+        used -= 1
+    return used
+
+
+def _position(field: str) -> int | None:
+    try:
+        number = float(field)
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() else None
 
 
 def _unquote(field: str) -> str:
@@ -61,12 +79,11 @@ def _instance(fields: list[str], text_column: int, focus_column: int | None) -> 
         ) from None
     if position is None:
         return Instance(tokens, None, fields)
-    if not re.fullmatch(r"[+-]?\d{1,18}(\.0*)?", position):
+    if (focus := _position(position)) is None:
         raise ValueError(
             f"the focus {position[:40]!r} is not a token's position; "
             "is this a header (--header), or the wrong column (--focus-column)?"
         )
-    focus = int(position.partition(".")[0])
     if tokens and not 0 <= focus < len(tokens):
         raise ValueError(f"focus {focus} is outside its {len(tokens)} tokens, counted from 0")
     return Instance(tokens, focus, fields)
