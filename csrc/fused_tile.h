@@ -16,8 +16,6 @@
 #define BLOCK 6
 /* Blocks are applied once this many inputs wait, which bounds how stale a score can be. */
 #define WAITING_INPUTS 5
-/* A target and five negatives, the default, get loops with every row's address in a register. */
-#define USUAL_OUTPUTS 6
 #define CACHE_LINE_FLOATS 16
 
 _Static_assert(WAITING_INPUTS + BLOCK <= MAX_BLOCK_INPUTS, "the scratch must hold their scores");
@@ -113,10 +111,11 @@ INLINE void dot_products(const int m, const int n, float *const *x, float *const
     }
 }
 
-INLINE void score_block(const int m, const int usual, const int learn, const Block *block,
+INLINE void score_block(const int m, const int fixed, const int learn, const Block *block,
                         Work *work) {
     const Tile *tile = block->tile;
-    const int n = m <= 2 ? 6 : m <= 4 ? 3 : 2, count = usual ? USUAL_OUTPUTS : tile->output_count;
+    const int count = fixed ? fixed : tile->output_count;
+    const int n = fixed == 2 ? 2 : m <= 2 ? 6 : m <= 4 ? 3 : 2;
     float *restrict signs = work->signs + block->first_pair;
     for (int j = 0; j < count; j++) {
         UNROLLED for (int i = 0; i < m; i++) signs[j * m + i] = tile->signs[j];
@@ -124,7 +123,7 @@ INLINE void score_block(const int m, const int usual, const int learn, const Blo
     for (int first = 0; first < count; first += n) {
         float *y[BLOCK];
         UNROLLED for (int j = 0; j < n; j++) {
-            y[j] = tile->outputs[usual || first + j < count ? first + j : 0];
+            y[j] = tile->outputs[fixed || first + j < count ? first + j : 0];
         }
         prefetch_row(work, learn);
         dot_products(m, n, block->inputs, y, work->shape,
@@ -174,15 +173,15 @@ INLINE void update_output(const int m, const int vectors, const int learn, float
 }
 
 /* One pass over a stretch of every row, which updates both sides of the block. */
-INLINE void update_stretch(const int m, const int vectors, const int usual, const int learn,
+INLINE void update_stretch(const int m, const int vectors, const int fixed, const int learn,
                            ptrdiff_t at, Mask lanes, const Update *update) {
     Vector input[BLOCK], error[BLOCK] = {0};
     UNROLLED for (int r = 0; r < m * vectors; r++) {
         input[r] = keep(lanes, load(update->inputs[r / vectors] + at + r % vectors * LANES));
     }
     const float *gradients = unhoisted(update->gradients);
-    if (usual) {
-        UNROLLED for (int j = 0; j < USUAL_OUTPUTS; j++) {
+    if (fixed) {
+        UNROLLED for (int j = 0; j < fixed; j++) {
             update_output(m, vectors, learn, update->outputs[j] + at, gradients + j * m, input,
                           error);
         }
@@ -196,7 +195,7 @@ INLINE void update_stretch(const int m, const int vectors, const int usual, cons
     }
     UNROLLED for (int i = 0; i < m; i++) {
         for (int s = 0; s < (m == 1 ? update->sink_count : 1); s++) {
-            float *sink = (usual && m > 1 ? update->inputs : update->sinks)[i + s] + at;
+            float *sink = (fixed && m > 1 ? update->inputs : update->sinks)[i + s] + at;
             UNROLLED for (int k = 0; k < vectors; k++) {
                 store(sink + k * LANES, load(sink + k * LANES) + error[i * vectors + k]);
             }
@@ -204,28 +203,28 @@ INLINE void update_stretch(const int m, const int vectors, const int usual, cons
     }
 }
 
-INLINE void update_block(const int m, const int usual, const int learn, const Block *block,
+INLINE void update_block(const int m, const int fixed, const int learn, const Block *block,
                          Work *work) {
     /* Local copies, which the compiler knows that a store to a row cannot change. */
     const Tile *tile = block->tile;
     const Shape shape = work->shape;
     const int pooled = m == 1 && work->step->pooled;
-    float *outputs[USUAL_OUTPUTS];
+    float *outputs[BLOCK];
     Update update = {{0},
                      block->sinks,
-                     usual ? outputs : tile->outputs,
+                     fixed ? outputs : tile->outputs,
                      work->gradients + block->first_pair,
                      pooled ? tile->sink_count : 1,
                      tile->output_count,
                      pooled ? tile->sink_scale : 1};
     UNROLLED for (int i = 0; i < m; i++) update.inputs[i] = block->inputs[i];
-    UNROLLED for (int j = 0; j < usual * USUAL_OUTPUTS; j++) outputs[j] = tile->outputs[j];
-    /* The usual block needs three rows prefetched, and its inner loop has no register to spare. */
-    const int prefetches_often = m == 1 || !usual;
+    UNROLLED for (int j = 0; j < fixed; j++) outputs[j] = tile->outputs[j];
+    /* A fixed block needs few rows prefetched, and its inner loop has no register to spare. */
+    const int prefetches_often = m == 1 || !fixed;
     if (!prefetches_often) prefetch_row(work, learn);
 #define UPDATE(vectors, at, lanes)                            \
     (prefetches_often ? prefetch_row(work, learn) : (void)0), \
-        update_stretch(m, vectors, usual, learn, at, lanes, &update)
+        update_stretch(m, vectors, fixed, learn, at, lanes, &update)
     OVER_ROW(shape, BLOCK / m, UPDATE);
 }
 
@@ -234,16 +233,21 @@ typedef struct {
     void (*update)(const Block *, Work *);
 } BlockKernels;
 
-#define DEFINE_KERNELS(name, m, usual, learn)                   \
+/* `fixed` is the number of outputs, or 0 for any. A fixed number keeps every row's address in a
+ * register, which pays for a target with five negatives, the default, and with one. */
+#define DEFINE_KERNELS(name, m, fixed, learn)                   \
     static void score_##name(const Block *block, Work *work) {  \
-        score_block(m, usual, learn, block, work);              \
+        score_block(m, fixed, learn, block, work);              \
     }                                                           \
     static void update_##name(const Block *block, Work *work) { \
-        update_block(m, usual, learn, block, work);             \
+        update_block(m, fixed, learn, block, work);             \
     }
-#define DEFINE_LEARNERS(m) DEFINE_KERNELS(any_##m, m, 0, 1) DEFINE_KERNELS(usual_##m, m, 1, 1)
+#define DEFINE_LEARNERS(m)              \
+    DEFINE_KERNELS(m##_by_any, m, 0, 1) \
+    DEFINE_KERNELS(m##_by_2, m, 2, 1)   \
+    DEFINE_KERNELS(m##_by_6, m, 6, 1)
 #define KERNELS(name) {score_##name, update_##name}
-#define LEARNERS(m) {KERNELS(any_##m), KERNELS(usual_##m)}
+#define LEARNERS(m) {KERNELS(m##_by_any), KERNELS(m##_by_2), KERNELS(m##_by_6)}
 
 DEFINE_KERNELS(frozen, 1, 0, 0)
 DEFINE_LEARNERS(1)
@@ -255,11 +259,12 @@ DEFINE_LEARNERS(6)
 
 INLINE const BlockKernels *kernels_for(const Block *block, const Step *step) {
     static const BlockKernels frozen = KERNELS(frozen);
-    static const BlockKernels learners[BLOCK][2] = {LEARNERS(1), LEARNERS(2), LEARNERS(3),
+    static const BlockKernels learners[BLOCK][3] = {LEARNERS(1), LEARNERS(2), LEARNERS(3),
                                                     LEARNERS(4), LEARNERS(5), LEARNERS(6)};
     const Tile *tile = block->tile;
-    int usual = (tile->output_count == USUAL_OUTPUTS) & (tile->sinks == tile->inputs);
-    return step->outputs_learn ? &learners[block->input_count - 1][usual] : &frozen;
+    int variant = (tile->output_count == 2) + 2 * (tile->output_count == 6);
+    if (tile->sinks != tile->inputs) variant = 0; /* The fixed kernels update inputs in place. */
+    return step->outputs_learn ? &learners[block->input_count - 1][variant] : &frozen;
 }
 
 static int apply(const Block *blocks, int count, int pairs, Work *work) {
