@@ -15,16 +15,16 @@ class Row:
     """One line of the report. `ours` and `peer` are in `unit`; `ratio` above 1 is in our favour."""
 
     name: str
-    unit: str
-    ours: float
+    unit: str = ""
+    ours: float | None = None
     peer: float | None = None
     ratio: float | None = None
     note: str = ""
 
     def cells(self):
-        peer = "" if self.peer is None else f"{self.peer:.3g}"
+        ours, peer = ("" if value is None else f"{value:.3g}" for value in (self.ours, self.peer))
         ratio = "" if self.ratio is None else f"{self.ratio:.1f}x"
-        return [self.name, f"{self.ours:.3g}", peer, self.unit, ratio, self.note]
+        return [self.name, ours, peer, self.unit, ratio, self.note]
 
 
 def seconds(call):

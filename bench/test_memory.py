@@ -1,0 +1,77 @@
+"""Peak memory of whole processes, not counting mapped files, beside the size of their matrices."""
+
+import shutil
+
+import pytest
+from harness import Row, run_python, sample_of, write_lines, zipf_sentences
+
+SCRIPT = """
+import sys, time
+from fastw2v import Doc2Vec, TaggedDocument, Word2Vec
+path, workers, result = sys.argv[1:]
+settings = dict(workers=int(workers), epochs=1)
+class Lines:
+    def __iter__(self):
+        return map(str.split, open(path, encoding="utf-8"))
+started = time.perf_counter()
+model = {}
+outputs = model.syn1 if model.hs else model.syn1neg
+tables = [model.wv.vectors, outputs, *([model.dv.vectors] if hasattr(model, "dv") else [])]
+speed = model.corpus_total_words / (time.perf_counter() - started)
+open(result, "w").write(f"{{sum(table.nbytes for table in tables)}} {{speed}}")
+"""
+FROM_FILE = "Word2Vec(corpus_file=path, **settings)"
+
+
+@pytest.fixture
+def measure(report, workers, tmp_path):
+    def run(name, call, path):
+        peak = run_python("-c", SCRIPT.format(call), path, workers, tmp_path / "result")
+        matrices, speed = map(float, (tmp_path / "result").read_text().split())
+        note = f"matrices {matrices / 1e6:.0f} MB; the whole call read {speed / 1e6:.1f}M words/s"
+        report(Row(f"peak memory: {name}", "MB", peak, note=note))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("a file", FROM_FILE),
+        ("an iterable", "Word2Vec(Lines(), **settings)"),
+        ("a generator", "Word2Vec(iter(Lines()), **settings)"),
+    ],
+)
+def test_interface(name, call, measure, corpus_path):
+    measure(name, call, corpus_path)
+
+
+def test_ten_times_the_corpus(measure, corpus_path, tmp_path):
+    with open(tmp_path / "text", "wb") as large:
+        for _ in range(10):
+            with open(corpus_path, "rb") as once:
+                shutil.copyfileobj(once, large)
+    measure("ten times the file", FROM_FILE, tmp_path / "text")
+    (tmp_path / "text").unlink()
+
+
+@pytest.mark.parametrize("hs", [0, 1])
+def test_million_words(hs, measure, tmp_path):
+    every_word = [[f"w{rank}" for rank in range(at, at + 20)] for at in range(0, 1_000_000, 20)]
+    path = write_lines(tmp_path / "text", zipf_sentences(3_000_000, 1_000_000) + every_word)
+    call = f"Word2Vec(corpus_file=path, min_count=1, hs={hs}, negative={5 - 5 * hs}, **settings)"
+    measure(f"a million-word vocabulary{', hs' * hs}", call, path)
+
+
+@pytest.mark.parametrize(
+    ("name", "documents"),
+    [
+        ("a file", "corpus_file=path"),
+        ("a generator", "(TaggedDocument(w, [n]) for n, w in enumerate(Lines()))"),
+    ],
+)
+def test_million_documents(name, documents, measure, sentences, tmp_path):
+    words = [word for sentence in sample_of(sentences, 10_000_000) for word in sentence]
+    starts = (at * 10 % (len(words) - 10) for at in range(1_000_000))
+    path = write_lines(tmp_path / "text", (words[at : at + 10] for at in starts))
+    measure(f"a million 10-word documents from {name}", f"Doc2Vec({documents}, **settings)", path)
