@@ -43,8 +43,7 @@ class Doc2Vec(Word2Vec):
 
     _tagged = True
     _tables = ("wv", "dv")
-    _managed = (*Word2Vec._managed, "_scanned_tags")
-    _scanned_tags: Sequence[Any] = ()
+    _scanned_tags: Sequence[Any] = ()  # They wait here from `scan_vocab` to `prepare_weights`.
 
     def __init__(
         self,
@@ -213,6 +212,9 @@ class Doc2Vec(Word2Vec):
     @property
     def _tags(self) -> KeyedVectors:
         return self.dv
+
+    def _state(self) -> dict[str, Any]:
+        return {**super()._state(), "_scanned_tags": list(self._scanned_tags)}
 
     def _make_tables(self) -> None:
         super()._make_tables()

@@ -120,7 +120,9 @@ def test_one_tile_of_distinct_rows_is_exact(mode, objective):
             twin = Twin(model)
             twin.learn(example, tags, 0.1)
             for backend in on_each_backend(model):
-                walker = Walker(text, model._network(), Factors(), learns=True, keeps_loss=True)
+                walker = Walker(
+                    text, model._network(to_train=True), Factors(), learns=True, keeps_loss=True
+                )
                 walker.train(Job(0, 1), Schedule(1, 0.1, 0.1))
                 assert twin.distance() < 3e-6, (backend, size, window)
                 assert walker.loss == pytest.approx(twin.loss, rel=1e-5)

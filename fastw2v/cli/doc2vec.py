@@ -1,11 +1,12 @@
 """`fastw2v doc2vec`: document vectors from a file of one document a line."""
 
 import argparse
+from typing import Any
 
 from fastw2v.cli import training_options
 from fastw2v.doc2vec import Doc2Vec, TaggedCorpus, TaggedLineDocument
 
-_MODES = {
+_MODES: dict[str, dict[str, Any]] = {
     "dm": {"dm": 1},
     "dm-sum": {"dm": 1, "dm_mean": 0},
     "dm-concat": {"dm": 1, "dm_concat": 1},

@@ -124,7 +124,7 @@ class ModelBase:
             raise RuntimeError(
                 f"the vocabulary is empty: no word occurs min_count={self.min_count} times"
                 if self.corpus_total_words
-                else "the vocabulary is empty: call build_vocab with a corpus that has words"
+                else "the vocabulary is empty: the text has no words, or build_vocab was not called"
             )
         if not self._weights.exist:
             raise ValueError(

@@ -88,6 +88,11 @@ class TrainingMethods(ModelBase):
                     run, trainer, batches, totals, list(callbacks or self._callbacks)
                 )
         total = Tally.sum(tallies)
+        if tallies and not total.examples:
+            logger.warning(
+                "none of the %d words read was trained: all were unknown, or skipped by `sample`",
+                total.tokens,
+            )
         return total.examples, total.tokens
 
     def get_latest_training_loss(self) -> float:
@@ -175,8 +180,7 @@ class TrainingMethods(ModelBase):
         if trainer.keeps_loss:
             self.running_training_loss += tally.loss
             self.loss_history.append(tally.loss)
-        logger.log(
-            logging.INFO if tally.examples else logging.WARNING,
+        logger.info(
             "epoch %d of %d: trained %d of %d words in %.2f s",
             *(run.done + 1, run.epochs, tally.examples, tally.tokens, seconds),
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
 from fastw2v.training import _simd
@@ -21,6 +22,7 @@ def backend_names() -> list[str]:
     return [*(name for name, _, _ in _BUILDS), "blas"]
 
 
+@cache
 def choose_backend(request: str, size: int) -> Backend:
     """Pick by a fixed rule, never by timing, so that a run can be repeated.
 

@@ -74,7 +74,8 @@ class Batcher:
             tokens = origin + len(text.values)
             sentences += len(piece.offsets) - 1
             end_chunk = (tokens + (CHUNK_TOKENS - 1) * piece.is_last) // CHUNK_TOKENS
-            ready = Text(*text, self._word_rows, *(tags or (None, None)), origin)
+            tag_rows, tag_offsets = tags or (None, None)
+            ready = Text(*text, self._word_rows, tag_rows, tag_offsets, origin)
             yield Batch(ready, range(next_chunk, end_chunk), tokens, sentences)
             if not piece.is_last:
                 # The sentences that reach into the unfinished chunk go with the next piece.

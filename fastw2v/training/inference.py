@@ -31,7 +31,7 @@ def infer(
     workers: int,
 ) -> NDArray[np.float32]:
     """Fit a vector to each document, with one pass at each rate."""
-    if network.combine == Combine.EACH:  # PV-DBOW's words teach a document nothing.
+    if network.combine == Combine.EACH and network.reads_words:  # They teach a tag nothing.
         network = replace(network, reads_words=False, window=0)
     vectors = np.empty((len(corpus), network.words.shape[1]), np.float32)
     _walk_frozen(

@@ -42,8 +42,8 @@ class Network:
     padding: Matrix  # the one row that stands for positions outside a document
     sampled: Matrix  # the outputs of negative sampling
     nodes: Matrix  # the outputs of hierarchical softmax
-    word_locks: Matrix | None  # the share of its updates that each row takes; None is all
-    tag_locks: Matrix | None
+    word_locks: Matrix | None = None  # the share of its updates that each row takes; None is all
+    tag_locks: Matrix | None = None
 
     def __post_init__(self) -> None:
         words, size = len(self.sampler.counts), self.padding.shape[1]

@@ -42,7 +42,8 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.f
         return np.ones(len(counts))
     threshold = sample * counts.sum() if sample < 1 else sample * (3 + 5**0.5) / 2
     ratio = np.divide(threshold, counts, out=np.ones(len(counts)), where=counts > 0)
-    return np.minimum(np.sqrt(ratio) + ratio, 1)
+    chances: NDArray[np.float64] = np.minimum(np.sqrt(ratio) + ratio, 1)
+    return chances
 
 
 def noise_probabilities(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
@@ -51,7 +52,8 @@ def noise_probabilities(counts: NDArray[np.int64], exponent: float) -> NDArray[n
     if counts.any():  # A word that was never seen, such as a pretrained one, is no negative.
         powers[counts == 0] = -np.inf
     weights: NDArray[np.float64] = np.exp(powers - powers.max())
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ class Sampler:
         """
         chances = keep_probabilities(self.counts, self.sample)
         needed = np.flatnonzero(chances < 1).max(initial=-1) + 1
-        return (np.append(chances[:needed], 1) * (2**32 - 1)).astype(np.uint32)
+        return np.array(np.append(chances[:needed], 1) * (2**32 - 1), np.uint32)
 
     @cached_property
     def alias(self) -> NDArray[np.uint32]:

@@ -51,7 +51,9 @@ class Run(NamedTuple):
 
     def stepped_rates(self, alpha: float, min_alpha: float) -> NDArray[np.float32]:
         """Give one rate for each whole epoch, as inference uses."""
-        return np.linspace(*self._ends(alpha, min_alpha), self.epochs, dtype=np.float32)
+        start, end = self._ends(alpha, min_alpha)
+        fall = (start - end) / max(self.epochs - 1, 1)
+        return (start - fall * np.arange(self.epochs)).astype(np.float32)
 
     def _ends(self, alpha: float, min_alpha: float) -> tuple[float, float]:
         return (

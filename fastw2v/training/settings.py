@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -25,14 +26,15 @@ def whole(value: Any) -> Any:
 
 def check_integer(name: str, value: Any, lowest: int, highest: float = math.inf) -> None:
     """Refuse anything but a whole number in a range."""
-    if not isinstance(value, (int, Integral)):  # Naming int first spares the slow abstract check.
+    if not isinstance(value, Integral):
         raise TypeError(f"{name} must be an integer; got {value!r}")
     check_number(name, value, lowest, highest)
 
 
 def check_number(name: str, value: Any, lowest: float, highest: float = math.inf) -> None:
     """Refuse anything but a finite number in a range."""
-    if not isinstance(value, (int, float, Real)):
+    is_number = isinstance(value, Real)
+    if not is_number:
         raise TypeError(f"{name} must be a number; got {value!r}")
     if not (value <= highest and lowest <= value < math.inf):
         limits = f"at least {lowest}" if highest == math.inf else f"{lowest} to {highest:,}"
@@ -69,7 +71,10 @@ class Settings:
     def of(cls, model: object, tagged: bool) -> Settings:
         """Read a model's attributes, which its user may have changed since the last call."""
         values = {name: getattr(model, name) for name in NAMES if hasattr(model, name)}
-        return cls(**values, tagged=tagged)
+        try:
+            return _checked_before(**values, tagged=tagged)
+        except TypeError:  # Perhaps a value cannot be hashed. The checks will name it.
+            return cls(**values, tagged=tagged)
 
     def __post_init__(self) -> None:
         for name in _SWITCHES:
@@ -125,3 +130,6 @@ class Settings:
 
 
 NAMES = tuple(field.name for field in fields(Settings) if field.name != "tagged")
+
+# Checking takes as long as inferring a short document.
+_checked_before = lru_cache(maxsize=16, typed=True)(Settings)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from threading import Thread, current_thread
 from typing import Any, Generic, TypeVar
 
 from fastw2v.training._walk import Job
@@ -21,17 +22,27 @@ class Crew(Generic[T]):
         self._backend = backend
         self._job = Job(0, 0)
         self._running: Sequence[Future[T]] = ()
+        self._threads: list[Thread] = []
 
     def __enter__(self) -> "Crew[T]":
         with ExitStack() as stack:
             stack.enter_context(one_thread_a_worker(self._backend))
-            self._pool = stack.enter_context(ThreadPoolExecutor(self.workers, "fastw2v"))
-            stack.callback(lambda: self._job.stop())
+            self._pool = ThreadPoolExecutor(
+                self.workers, "fastw2v", lambda: self._threads.append(current_thread())
+            )
+            stack.callback(self._dismiss)
             self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, *error: Any) -> None:
         self._cleanup.close()
+
+    def _dismiss(self) -> None:
+        self._job.stop()
+        self._pool.shutdown()
+        # The pool loses track of a thread if Ctrl-C arrives while it is starting it.
+        for thread in self._threads:
+            thread.join()
 
     @property
     def is_idle(self) -> bool:

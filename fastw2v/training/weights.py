@@ -1,6 +1,6 @@
 """The part of a model that only training needs: output weights, the tree, sampling tables."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -31,6 +31,7 @@ class Weights:
     tree: Tree | None = None
     padding: Matrix | None = None
     _sampler: Sampler | None = field(default=None, repr=False)
+    _counts_seen: object = field(default=None, repr=False)
 
     @property
     def exist(self) -> bool:
@@ -61,18 +62,23 @@ class Weights:
         self.grow(words.expandos["count"], settings)
         for table in (words, tags):
             if table is not None:
-                table.vectors = _usable(table.vectors, "W")
+                table.vectors = _usable(table.vectors, to_write=True)
         for name in ("sampled", "nodes", "padding"):
             if getattr(self, name) is not None:
-                setattr(self, name, _usable(getattr(self, name), "W"))
-        return self.network(settings, backend, words, tags)
+                setattr(self, name, _usable(getattr(self, name), to_write=True))
+        self._counts_seen = None  # They may have been edited in place.
+        return replace(
+            self.network(settings, backend, words, tags),
+            word_locks=_locks(words),
+            tag_locks=None if tags is None else _locks(tags),
+        )
 
     def network(
         self, settings: Settings, backend: str, words: Vectors, tags: Vectors | None
     ) -> Network:
-        """Describe the model as it is, changing none of its weights."""
+        """Describe the model for reading, in a time that does not grow with its vocabulary."""
         size, nothing = int(settings.vector_size), np.empty((0, settings.vector_size), np.float32)
-        if np.shape(self.padding) != (1, size):
+        if self.padding is None or self.padding.shape != (1, size):
             raise ValueError(f"vector_size is {size}, but the model was built with another")
         if settings.hs and self.tree is None:
             raise ValueError("hs=1 was set after the vocabulary was built: train the model first")
@@ -96,8 +102,6 @@ class Weights:
             padding=_usable(self.padding),
             sampled=sampled,
             nodes=nodes,
-            word_locks=_locks(words),
-            tag_locks=None if tags is None else _locks(tags),
         )
 
     def sampler(self, counts: NDArray[np.int64], settings: Settings) -> Sampler:
@@ -106,12 +110,13 @@ class Weights:
         if (
             sampler is None
             or (sampler.sample, sampler.exponent) != (settings.sample, settings.ns_exponent)
-            or not np.array_equal(sampler.counts, counts)
+            or not (counts is self._counts_seen or np.array_equal(sampler.counts, counts))
         ):
-            counts = np.array(counts, np.int64)
-            if counts.ndim != 1 or not len(counts) or counts.min() < 0:
+            own = np.array(counts, np.int64)
+            if own.ndim != 1 or not len(own) or own.min() < 0:
                 raise ValueError("each word needs a count that is not negative")
-            sampler = self._sampler = Sampler(counts, settings.sample, settings.ns_exponent)
+            sampler = self._sampler = Sampler(own, settings.sample, settings.ns_exponent)
+        self._counts_seen = counts
         return sampler
 
 
@@ -121,9 +126,11 @@ def _grown(matrix: Matrix | None, rows: int, width: int) -> Matrix:
     return with_rows(matrix, rows) if np.ndim(matrix) == 2 and len(matrix) < rows else matrix
 
 
-def _usable(matrix: Any, also: str = "") -> Matrix:
+def _usable(matrix: Any, to_write: bool = False) -> Matrix:
     """Return the matrix itself if compiled code can use it, or else a copy."""
-    return np.require(matrix, np.float32, list("CA" + also))
+    array = np.asanyarray(matrix, np.float32, "C")
+    flags = array.flags
+    return array if flags.aligned and (flags.writeable or not to_write) else np.array(array)
 
 
 def _locks(table: Vectors) -> Matrix | None:

@@ -1,0 +1,5 @@
+"""Settings for the whole suite."""
+
+import pytest
+
+pytest.register_assert_rewrite("training_samples")
