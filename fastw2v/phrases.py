@@ -50,7 +50,7 @@ ENGLISH_CONNECTOR_WORDS = frozenset((*_ARTICLES, *_PREPOSITIONS, "and", "or"))
 
 _SETTINGS = ("min_count", "threshold", "delimiter", "connector_words")
 _CACHES = ("_matcher", "_view")
-_BATCH = 16384
+_BATCH = 32768  # Sentences of a list that are joined at a time.
 _SENTENCE_COST = 2000  # Scoring one sentence alone takes as long as this many pairs in bulk.
 
 Model = TypeVar("Model", bound="_PhraseModel")

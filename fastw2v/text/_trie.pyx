@@ -6,6 +6,7 @@ shorter expression with the same end, so the shorter ones are never listed unles
 """
 
 cimport cython
+from cpython.list cimport PyList_GET_ITEM
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, realloc
 
@@ -24,6 +25,7 @@ cdef extern from "Python.h":
 
 cdef enum:
     NONE = -1
+    SPARSE_WORDS = 1 << 16
     AHEAD = 32  # How many tokens before its turn a table's entry is fetched.
 
 cdef struct Candidate:
@@ -62,6 +64,9 @@ cdef class Trie:
             offsets[number + 1] = used
             self.expressions[number] = Expression(len(key), used - offsets[number], NONE)
         symbols = self.lexicon.ids(tokens, add=True)
+        if self.lexicon.size < SPARSE_WORDS:
+            # Most look-ups are of absent words, and in a sparse table those end at once.
+            self.lexicon.resize(len(self.lexicon.words).bit_length() + 3)
         self.grow(symbols, offsets)
         self.note_neighbours(symbols, offsets)
 
@@ -183,8 +188,13 @@ cdef class Trie:
     def merge_all(self, list sentences not None):
         """Merge many sentences, without the garbage collector walking the lists again and again."""
         cdef bint collecting = PyGC_Disable()
+        cdef list merged = []
         try:
-            return [self.merge_tokens(token_list(tokens, -1), NULL, NULL) for tokens in sentences]
+            for sentence in sentences:
+                if len(merged) + 2 < len(sentences):
+                    prefetch_tokens(sentences[len(merged) + 2])
+                merged.append(self.merge_tokens(token_list(sentence, -1), NULL, NULL))
+            return merged
         finally:
             if collecting:
                 PyGC_Enable()
@@ -264,6 +274,14 @@ def renumber(int32_t[::1] tokens, list words not None, int32_t[::1] ids, Lexicon
         for at in range(size):
             tokens[at] = ids[tokens[at]]
         lexicon.tally(&tokens[0], size)
+
+
+cdef inline void prefetch_tokens(object sentence) noexcept:
+    """Start to fetch a sentence's first tokens, each of which is an object of its own."""
+    cdef Py_ssize_t at
+    if type(sentence) is list:
+        for at in range(min(len(<list>sentence), AHEAD)):
+            prefetch(PyList_GET_ITEM(sentence, at))
 
 
 cdef inline bint claim(
