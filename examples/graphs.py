@@ -53,7 +53,7 @@ def node_tasks(graph: Any, labels: list[Any], walks: int, length: int, epochs: i
 def tasks(name: str) -> list[Task]:
     """Make the graphs of one experiment."""
     if name == "large":
-        return node_tasks(*communities(10, 1000, 5, 4), walks=5, length=20, epochs=2)
+        return node_tasks(*communities(10, 1000, 5, 4), walks=3, length=20, epochs=3)
     if name == "dense":
         return node_tasks(*communities(4, 50, 16, 24), walks=30, length=40, epochs=2)
     if name == "karate":
@@ -89,7 +89,7 @@ def measure(chosen: list[Task], seeds: int) -> Iterator[tuple[float, float]]:
         for _, embed, labels in chosen:
             random.seed(0)
             runs = [np.asarray(embed(karateclub, seed)) for seed in range(seeds)]
-            scores = [cross_val_score(classifier, run, labels, cv=5).mean() for run in runs]
+            scores = [cross_val_score(classifier, run, labels, cv=3).mean() for run in runs]
             yield mean(scores), median(seconds[-seeds:])
 
 
