@@ -34,27 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     def file(*names: str, help: str, required: bool = False) -> None:
         parser.add_argument(*names, metavar="FILE", help=help, required=required)
 
+    def switch(*names: str, help: str) -> None:
+        parser.add_argument(*names, type=int, choices=(0, 1), nargs="?", const=1, help=help)
+
     file("-train", "--train", "--input", help="text, a sentence a line, or a folder", required=True)
     file("-output", "--output", help="where to write the vectors")
-    parser.add_argument(
-        "-binary",
-        "--binary",
-        type=int,
-        choices=(0, 1),
-        nargs="?",
-        const=1,
-        default=0,
-        help="1 writes binary vectors, 0 text (default)",
-    )
-    parser.add_argument(
-        "-cbow",
-        "--cbow",
-        type=int,
-        choices=(0, 1),
-        nargs="?",
-        const=1,
-        help="1 for CBOW (default), 0 for skip-gram",
-    )
+    switch("-binary", "--binary", help="1 writes binary vectors, 0 text (default)")
+    switch("-cbow", "--cbow", help="1 for CBOW (default), 0 for skip-gram")
     parser.add_argument(
         "--sg", "--skip-gram", dest="cbow", action="store_const", const=0, help="same as -cbow 0"
     )
