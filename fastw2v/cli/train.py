@@ -79,9 +79,11 @@ def run(arguments: argparse.Namespace) -> None:
     sys.excepthook = lambda _, error, __: print(
         f"fastw2v train: rank {comm.rank}: {one_line(error)}", file=sys.stderr
     )
-    set_abort_status(1)  # A rank that exits early must not leave the others waiting.
-    _train(arguments, comm)
-    set_abort_status(0)
+    try:
+        _train(arguments, comm)
+    except BaseException:
+        set_abort_status(1)  # A rank that exits early must not leave the others waiting.
+        raise
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> None:

@@ -10,7 +10,7 @@ from fastw2v.callbacks import CallbackAny2Vec, StopTraining
 from fastw2v.cores import resolve_workers
 from fastw2v.files import StrPath
 from fastw2v.model.base import ModelBase
-from fastw2v.training.batches import Batch, Batcher, StreamedBatches
+from fastw2v.training.batches import Batch, Batcher, RereadBatches, StreamedBatches
 from fastw2v.training.network import Combine
 from fastw2v.training.progress import progress_bar
 from fastw2v.training.sampling import Purpose, random_stream
@@ -128,6 +128,10 @@ class TrainingMethods(ModelBase):
             if reading is None and not (words or sentences):
                 reading = self._encode(text)
             batches = StreamedBatches(text, self._tagged, batcher, reading)
+        elif is_streamed(text):
+            # Ranks plan their rounds from the size of each share, so they read it whole first.
+            reading = None
+            batches = RereadBatches(lambda: batcher.whole(self._encode(text)))
         else:
             reading = self._encode(text)
             batches = [batcher.whole(reading)]

@@ -4,7 +4,7 @@ Chunks lie on one grid over the epoch, so every kind of input trains the same ex
 """
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -116,6 +116,16 @@ class Batcher:
                 tags.keys[unknown[0]],
             )
         return _Ragged(np.delete(rows, unknown), offsets)
+
+
+class RereadBatches:
+    """An epoch in one batch, which is made anew each time."""
+
+    def __init__(self, read: Callable[[], Batch]) -> None:
+        self._read = read
+
+    def __iter__(self) -> Iterator[Batch]:
+        yield self._read()
 
 
 class StreamedBatches:
