@@ -15,6 +15,8 @@ OPTIMISATION = ["-O1", "-g1", "-fno-wrapv"] if DEBUG else ["-O3", "-g0"]
 # process's floating-point mode alone.
 COMPILE_FLAGS = [] if sys.platform == "win32" else [*OPTIMISATION, "-ffp-contract=fast"]
 
+# Cython's support for memoryviews is compiled once, and not into every module.
+SHARED_MODULE = "fastw2v._cython_shared"
 C_SOURCES = {"fastw2v.training._simd": sorted(map(str, Path("csrc").glob("simd*.c")))}
 
 
@@ -25,7 +27,7 @@ def extension(source: Path) -> Extension:
         name,
         [str(source), *C_SOURCES.get(name, [])],
         include_dirs=["csrc"],
-        depends=sorted(map(str, Path("csrc").glob("*.h"))) if name in C_SOURCES else [],
+        depends=sorted(map(str, Path("csrc").glob("*.h"))),
         extra_compile_args=COMPILE_FLAGS + SANITIZERS,
         extra_link_args=SANITIZERS,
     )
@@ -33,7 +35,9 @@ def extension(source: Path) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [extension(source) for source in sorted(Path("fastw2v").rglob("*.pyx"))],
+        [extension(source) for source in sorted(Path("fastw2v").rglob("*.pyx"))]
+        + [Extension(SHARED_MODULE, [], extra_compile_args=COMPILE_FLAGS)],
+        shared_utility_qualified_name=SHARED_MODULE,
         build_dir="build/cython-debug" if DEBUG else "build/cython",
         compiler_directives={
             "language_level": 3,

@@ -179,7 +179,7 @@ INLINE void update_stretch(const int m, const int vectors, const int fixed, cons
     UNROLLED for (int r = 0; r < m * vectors; r++) {
         input[r] = keep(lanes, load(update->inputs[r / vectors] + at + r % vectors * LANES));
     }
-    const float *gradients = unhoisted(update->gradients);
+    const float *gradients = update->gradients;
     if (fixed) {
         UNROLLED for (int j = 0; j < fixed; j++) {
             update_output(m, vectors, learn, update->outputs[j] + at, gradients + j * m, input,

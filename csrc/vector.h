@@ -32,18 +32,12 @@ INLINE Vector clamp(Vector value, float limit) {
 }
 
 /* Have the value in a register here. Compilers otherwise fold a load into each of its uses, or a
- * product into each sum that it is added to. */
+ * product into each sum that it is added to, and Clang reorders loads until registers run out. */
 INLINE Vector in_register(Vector value) {
 #if defined(__x86_64__) && LANES > 1
-    __asm__("" : "+v"(value));
+    __asm__ volatile("" : "+v"(value));
 #endif
     return value;
-}
-
-/* Keep loads through this pointer in their loop. Clang would hoist more than fit in registers. */
-INLINE const float *unhoisted(const float *pointer) {
-    __asm__ volatile("" : "+r"(pointer));
-    return pointer;
 }
 
 INLINE void prefetch_line(const float *address, int for_writing) {

@@ -1,11 +1,11 @@
 """Fast word2vec and doc2vec, with phrases, multiword expressions and context features."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 __version__ = "0.1.0"
 
-# Each module is imported when one of its names is first used.
+# Each module is imported when one of its names is first used. __init__.pyi repeats the list.
 _EXPORTS = {
     "callbacks": ["CallbackAny2Vec", "Checkpoint", "StopTraining"],
     "doc2vec": ["Doc2Vec", "TaggedCorpus", "TaggedDocument", "TaggedLineDocument"],
@@ -31,15 +31,17 @@ _EXPORTS = {
     "word2vec": ["Word2Vec"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
+# `import *` must work without scikit-learn.
+__all__ = [name for name in _HOME if name != "ContextVectorizer"]
 
-if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
-        if name in _HOME:
-            return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
-        if name in _EXPORTS:
-            return import_module(f"{__name__}.{name}")
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def __getattr__(name: str) -> Any:
+    if name in _HOME:
+        return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+    if name in _EXPORTS:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *_HOME})
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOME})

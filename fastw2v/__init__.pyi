@@ -1,0 +1,35 @@
+from fastw2v.callbacks import CallbackAny2Vec as CallbackAny2Vec
+from fastw2v.callbacks import Checkpoint as Checkpoint
+from fastw2v.callbacks import StopTraining as StopTraining
+from fastw2v.doc2vec import Doc2Vec as Doc2Vec
+from fastw2v.doc2vec import TaggedCorpus as TaggedCorpus
+from fastw2v.doc2vec import TaggedDocument as TaggedDocument
+from fastw2v.doc2vec import TaggedLineDocument as TaggedLineDocument
+from fastw2v.features import context_vectors as context_vectors
+from fastw2v.features import inferred_context_vectors as inferred_context_vectors
+from fastw2v.features import token_context_vectors as token_context_vectors
+from fastw2v.keyedvectors import KeyedVectors as KeyedVectors
+from fastw2v.keyedvectors import load_vectors as load_vectors
+from fastw2v.mwe import MWEMatcher as MWEMatcher
+from fastw2v.patching import patch_gensim as patch_gensim
+from fastw2v.phrases import ENGLISH_CONNECTOR_WORDS as ENGLISH_CONNECTOR_WORDS
+from fastw2v.phrases import FrozenPhrases as FrozenPhrases
+from fastw2v.phrases import Phraser as Phraser
+from fastw2v.phrases import Phrases as Phrases
+from fastw2v.phrases import npmi_scorer as npmi_scorer
+from fastw2v.phrases import original_scorer as original_scorer
+from fastw2v.phrases import word2phrase_scorer as word2phrase_scorer
+from fastw2v.plotting import plot_loss as plot_loss
+from fastw2v.plotting import plot_words as plot_words
+from fastw2v.text.corpus import Corpus as Corpus
+from fastw2v.text.readers import LineSentence as LineSentence
+from fastw2v.text.readers import PathLineSentences as PathLineSentences
+from fastw2v.text.readers import Text8Corpus as Text8Corpus
+from fastw2v.text.vocabulary import RULE_DEFAULT as RULE_DEFAULT
+from fastw2v.text.vocabulary import RULE_DISCARD as RULE_DISCARD
+from fastw2v.text.vocabulary import RULE_KEEP as RULE_KEEP
+from fastw2v.training.trainer import DivergenceError as DivergenceError
+from fastw2v.vectorizer import ContextVectorizer as ContextVectorizer
+from fastw2v.word2vec import Word2Vec as Word2Vec
+
+__version__: str
