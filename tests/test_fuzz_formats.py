@@ -13,11 +13,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fastw2v import KeyedVectors, Word2Vec, load_vectors
+from fastw2v import Corpus, Doc2Vec, KeyedVectors, Word2Vec, load_vectors
 
 DATA = Path(__file__).parent / "data"
 INPUTS = int(os.environ.get("FASTW2V_FUZZ", "400"))
 SPLICES = [b" ", b"\n", b"\r", b"\0", b"-", b"e", b".", b"9" * 19, b"\xff" * 4, b"nan", b"[", b"0"]
+PROSE = "Don’t stop\u2003now,\tsupercalifragilistic\n\nné 我爱\x85हिन्दी 😀\x1c a\rb \n"
+SENTENCES = [list("abcab"), list("dea"), []]
 LIES = [
     b"999999999999 1000000\na 1\n",
     b"1 2\na " + b"1 " * 1_000_000,
@@ -40,6 +42,14 @@ def mutate(data, rng):
 
 
 def seeds(form, path):
+    if form == "corpus":
+        return [PROSE.encode(), b"\xef\xbb\xbf" + PROSE.replace("\n", "\r\n").encode() * 3]
+    if form == "model":
+        found = []
+        for kind in Word2Vec, Doc2Vec:
+            kind(Corpus(SENTENCES), vector_size=3, hs=1, min_count=1, epochs=1).save(path)
+            found.append(path.read_bytes())
+        return found
     if form == "gensim":
         return [(DATA / name).read_bytes() for name in ("gensim-4.kv", "gensim-4.model")]
     if form == "npy":
@@ -70,6 +80,33 @@ def loads(path, mmap=None):
     return False
 
 
+def reads_as_python_does(path, _):
+    try:
+        text = path.read_text("utf-8-sig")
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        with pytest.raises(ValueError, match="encoding="):
+            Corpus.from_file(path)
+        return False
+    lines = text.removesuffix("\n").split("\n") if text else []
+    assert list(Corpus.from_file(path)) == [line.split() for line in lines]
+    assert len(Corpus.from_file(path, tokenize=True)) == len(lines)
+    return True
+
+
+def trains(path, mmap):
+    """What a file holds reaches the kernels only when the model is used."""
+    try:
+        model = Word2Vec.load(path, mmap)
+        model.train(Corpus(SENTENCES), epochs=1)
+        if isinstance(model, Doc2Vec):
+            model.infer_vector(SENTENCES[0], epochs=1)
+    except (ArithmeticError, AttributeError, KeyError, OSError, RuntimeError, TypeError, ValueError):
+        return False
+    return True
+
+
 def fuzz(form, folder):
     import resource
 
@@ -88,13 +125,13 @@ def fuzz(form, folder):
         target = side if form == "npy" else path
         target.unlink()
         target.write_bytes(mutate(rng.choice(originals), rng))
-        loaded += loads(path, rng.choice([None, "r"]))
+        loaded += {"corpus": reads_as_python_does, "model": trains}.get(form, loads)(path, rng.choice([None, "r"]))
     print(f"{form}: {loaded} of {INPUTS} loaded")
     assert 0 < loaded < INPUTS
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on a process")
-@pytest.mark.parametrize("form", ["text", "binary", "native", "gensim", "npy"])
+@pytest.mark.parametrize("form", ["text", "binary", "native", "gensim", "npy", "corpus", "model"])
 def test_no_file_crashes_hangs_or_exhausts_memory(tmp_path, form):
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
     assert subprocess.call([sys.executable, __file__, form, tmp_path], env=environment) == 0
