@@ -22,7 +22,9 @@ def draw(report):
     axes = figure.subplots()
     places = range(len(rows))
     ours = axes.barh([p - 0.2 for p in places], [r["ours"] for r in rows], 0.4, label="fastw2v")
-    axes.barh([p + 0.2 for p in places], [r["peer"] for r in rows], 0.4, label="gensim", color="0.6")
+    axes.barh(
+        [p + 0.2 for p in places], [r["peer"] for r in rows], 0.4, label="gensim", color="0.6"
+    )
     axes.bar_label(ours, [f"{row['ratio']:.1f}x" for row in rows], padding=4)
     axes.set_yticks(places, BARS.values())
     axes.set_xlabel("million words a second")

@@ -34,7 +34,7 @@ def seconds(call):
 
 
 def side_by_side(name, our_times, peer_times, words=None, peer_words=None):
-    """Summarise interleaved timings by the median of their ratios, as speeds if `words` is given."""
+    """Summarise interleaved timings by their median ratio, as speeds if `words` is given."""
     scale = (words / peer_words) if peer_words else 1
     ratios = [scale * peer / ours for ours, peer in zip(our_times, peer_times, strict=True)]
     ours, peer, ratio = map(statistics.median, (our_times, peer_times, ratios))
@@ -44,7 +44,7 @@ def side_by_side(name, our_times, peer_times, words=None, peer_words=None):
 
 
 def run_python(*arguments):
-    """Run a fresh interpreter, and return the most megabytes that it held, not counting mapped files.
+    """Run a fresh interpreter, and return its peak megabytes, not counting mapped files.
 
     Linux keeps no peak of that figure, so it is sampled.
     """
@@ -63,7 +63,9 @@ def run_python(*arguments):
 def zipf_sentences(words, vocabulary=100_000, length=20, seed=0):
     """Make text in which the word of rank r has a share in proportion to 1 / r."""
     shares = 1 / np.arange(1, vocabulary + 1)
-    ids = np.random.default_rng(seed).choice(vocabulary, (words // length, length), p=shares / shares.sum())
+    ids = np.random.default_rng(seed).choice(
+        vocabulary, (words // length, length), p=shares / shares.sum()
+    )
     return np.array([f"w{rank}" for rank in range(vocabulary)], object)[ids].tolist()
 
 

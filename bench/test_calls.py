@@ -34,7 +34,9 @@ def test_import(compare):
 
 @pytest.mark.parametrize("source", ["a file", "lists"])
 def test_vocabulary(source, compare, sentences, corpus_path, workers):
-    text = {"corpus_file": str(corpus_path)} if source == "a file" else {"corpus_iterable": sentences}
+    text = (
+        {"corpus_file": str(corpus_path)} if source == "a file" else {"corpus_iterable": sentences}
+    )
     compare(
         f"build_vocab from {source}",
         lambda: fastw2v.Word2Vec(workers=workers).build_vocab(**text),

@@ -20,13 +20,17 @@ def labelled(pytestconfig, request):
             rows = [line.split("\t", 1) for line in file]
         return np.array([label for label, _ in rows]), [text.split() for _, text in rows]
     lines = request.getfixturevalue("sentences")[:100_000]
-    return None, [[w for line in lines[at : at + 10] for w in line] for at in range(0, len(lines), 10)]
+    return None, [
+        [w for line in lines[at : at + 10] for w in line] for at in range(0, len(lines), 10)
+    ]
 
 
 def cut(documents, length):
     if length is None:
         return documents
-    pieces = (d[at : at + length] for d in documents for at in range(0, len(d) - length + 1, length))
+    pieces = (
+        d[at : at + length] for d in documents for at in range(0, len(d) - length + 1, length)
+    )
     return [piece for piece, _ in zip(pieces, range(200_000), strict=False)]
 
 
@@ -53,7 +57,9 @@ def test_speed(mode, length, labelled, compare, workers, tmp_path):
     compare(
         f"doc2vec {mode}, {length}",
         lambda: ours.train(corpus_file=path, epochs=1),
-        lambda: theirs.train(corpus_file=path, total_words=words, total_examples=len(texts), epochs=1),
+        lambda: theirs.train(
+            corpus_file=path, total_words=words, total_examples=len(texts), epochs=1
+        ),
         words,
     )
     unseen = texts[: len(texts) * 150_000 // words]

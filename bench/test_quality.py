@@ -1,4 +1,4 @@
-"""The quality of vectors, as analogy accuracy / correlation with the pairs. Nothing here is timed."""
+"""The quality of vectors: analogy accuracy / correlation with the pairs. Nothing is timed."""
 
 import contextlib
 

@@ -40,7 +40,9 @@ def peer_input(counts, sentences, workers, tmp_path_factory):
     def find(mode):
         if mode not in found:
             model = built(gensim.models, counts, workers=workers, **MODES[mode])
-            found[mode] = faster_gensim_input(model, sentences, tmp_path_factory.mktemp("in"), 500_000)
+            found[mode] = faster_gensim_input(
+                model, sentences, tmp_path_factory.mktemp("in"), 500_000
+            )
         return found[mode]
 
     return find
@@ -48,7 +50,7 @@ def peer_input(counts, sentences, workers, tmp_path_factory):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_headline(mode, compare, quality, peer_input, counts, sentences, corpus_path, workers):
-    """Each round is an epoch of the whole corpus, so the quality is that after `--rounds` epochs."""
+    """Each round is one whole epoch, so the quality is that after `--rounds` of them."""
     theirs = built(gensim.models, counts, workers=workers, **MODES[mode])
     ours = fastw2v.Word2Vec(alpha=theirs.alpha, workers=workers, **MODES[mode])
     ours.build_vocab(corpus_file=corpus_path)

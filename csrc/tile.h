@@ -70,10 +70,10 @@ typedef struct {
     void (*add_scaled)(float *row, const float *change, float scale, int width);
 } Backend;
 
-/* Room for two copies of a block's rows, and two of its scores. */
+/* Room for a block's errors, a step's pools, and the scores and signs of a block's pairs. */
 static inline size_t scratch_floats(size_t width, size_t max_outputs) {
-    size_t outputs = max_outputs + 16;
-    return 2 * (MAX_BLOCK_INPUTS + outputs) * (width + 16) + 2 * MAX_BLOCK_INPUTS * outputs;
+    return (MAX_BLOCK_INPUTS + MAX_TILES) * (width + 16) +
+           2 * MAX_BLOCK_INPUTS * (max_outputs + 16);
 }
 
 /* Count one pair, to whose right answer the model gave the probability 1 / odds. */

@@ -102,7 +102,15 @@ def trains(path, mmap):
         model.train(Corpus(SENTENCES), epochs=1)
         if isinstance(model, Doc2Vec):
             model.infer_vector(SENTENCES[0], epochs=1)
-    except (ArithmeticError, AttributeError, KeyError, OSError, RuntimeError, TypeError, ValueError):
+    except (
+        ArithmeticError,
+        AttributeError,
+        KeyError,
+        OSError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ):
         return False
     return True
 
@@ -125,7 +133,9 @@ def fuzz(form, folder):
         target = side if form == "npy" else path
         target.unlink()
         target.write_bytes(mutate(rng.choice(originals), rng))
-        loaded += {"corpus": reads_as_python_does, "model": trains}.get(form, loads)(path, rng.choice([None, "r"]))
+        loaded += {"corpus": reads_as_python_does, "model": trains}.get(form, loads)(
+            path, rng.choice([None, "r"])
+        )
     print(f"{form}: {loaded} of {INPUTS} loaded")
     assert 0 < loaded < INPUTS
 

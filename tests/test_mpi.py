@@ -13,7 +13,9 @@ import pytest
 from fastw2v import KeyedVectors, Word2Vec
 
 pytest.importorskip("mpi4py")
-MPIEXEC = shutil.which("mpiexec", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+MPIEXEC = shutil.which(
+    "mpiexec", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+)
 pytestmark = pytest.mark.skipif(MPIEXEC is None, reason="needs mpiexec")
 
 PREAMBLE = """
@@ -176,7 +178,8 @@ def test_a_killed_run_resumes_to_the_same_bits(ranks):
     Path("dying.py").write_text(
         "import itertools, os, runpy, fastw2v\n"
         "epochs = itertools.count(1)\n"
-        "fastw2v.Checkpoint.on_epoch_begin = lambda *_: next(epochs) == 8 and os.kill(os.getpid(), 9)\n"
+        "die = lambda *_: next(epochs) == 8 and os.kill(os.getpid(), 9)\n"
+        "fastw2v.Checkpoint.on_epoch_begin = die\n"
         "runpy.run_module('fastw2v', run_name='__main__')\n"
     )
     assert run(ranks, "dying.py", *resumable[2:]).returncode != 0

@@ -39,10 +39,13 @@ def test_a_tile_matches_the_twin(driver, inputs, pooled, learns):
         signs = np.resize(np.float32([1, -1, 0, -1]), outputs)
         command = [*driver, *map(str, (width, inputs, outputs, pooled, learns))]
         result = np.frombuffer(
-            subprocess.check_output(command, input=x.tobytes() + y.tobytes() + signs.tobytes()), "f4"
+            subprocess.check_output(command, input=x.tobytes() + y.tobytes() + signs.tobytes()),
+            "f4",
         )
         pool = INPUT_SCALE * x.sum(axis=0, keepdims=True)
         loss, dx, dy = tile((pool if pooled else x).astype(float), y, signs)
-        rows = np.concatenate([x + RATE * dx * (SINK_SCALE if pooled else 1), y + RATE * dy * learns])
+        rows = np.concatenate(
+            [x + RATE * dx * (SINK_SCALE if pooled else 1), y + RATE * dy * learns]
+        )
         np.testing.assert_allclose(result[:-1], rows.ravel(), atol=1e-5)
         assert result[-1] == pytest.approx(loss, rel=1e-4, abs=1e-5)

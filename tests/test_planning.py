@@ -158,3 +158,12 @@ def test_a_damaged_tree_is_refused(side, at, link):
     links[side, at] = link
     with pytest.raises(ValueError, match="damaged"):
         Tree(links)
+
+
+def test_text_with_a_period_does_not_put_the_lanes_in_phase():
+    """Examples that share a negative must not be copies of each other."""
+    corpus = Corpus([list(range(40))] * 250)
+    model = Word2Vec(min_count=1, sample=0)
+    model.build_vocab(corpus)
+    examples = Planner(text_of(corpus, model), model._network()).describe(0, CHUNK_TOKENS, 1)
+    assert len({word for _, word, *_ in examples[:5]}) > 2

@@ -1,9 +1,13 @@
-"""The tile of csrc/tile.h on SciPy's BLAS, for any compiler and CPU."""
+"""The tile of csrc/tile.h on SciPy's BLAS, for any compiler and CPU.
+
+It uses level 1 calls on the rows where they lie. Gathering them for three calls to sgemm measured
+up to twice as slow, as a tile is too small to repay the copies and BLAS's locks.
+"""
 
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport expf, fabsf
-from libc.string cimport memcpy, memset
-from scipy.linalg.cython_blas cimport saxpy, sdot, sgemm
+from libc.string cimport memset
+from scipy.linalg.cython_blas cimport saxpy, sdot
 
 from fastw2v.training._tile cimport (
     MARGIN_LIMIT,
@@ -25,22 +29,6 @@ cdef void add_scaled(float *row, const float *change, float scale, int width) no
     saxpy(&width, &scale, <float *>change, &stride, row, &stride)
 
 
-cdef inline void multiply(
-    bint transpose_a, bint transpose_b, int rows, int columns, int inner,
-    float *a, float *b, float *product,
-) noexcept nogil:
-    """product = a @ b in row-major order, which column-major BLAS sees as b' a'."""
-    cdef char a_form = b"T" if transpose_a else b"N"
-    cdef char b_form = b"T" if transpose_b else b"N"
-    cdef int a_stride = rows if transpose_a else inner
-    cdef int b_stride = inner if transpose_b else columns
-    cdef float one = 1, zero = 0
-    sgemm(
-        &b_form, &a_form, &columns, &rows, &inner,
-        &one, b, &b_stride, a, &a_stride, &zero, product, &columns,
-    )
-
-
 cdef bint scores_to_gradients(
     float *scores, int input_count, const Tile *tile, const Step *step
 ) noexcept nogil:
@@ -60,75 +48,60 @@ cdef bint scores_to_gradients(
     return True
 
 
-cdef bint learn_one(const Tile *tile, const Step *step) noexcept nogil:
-    """One input row, or a pool: level 1 BLAS on the rows where they lie."""
-    cdef int width = step.width, stride = 1, at
-    cdef float *x = step.scratch if step.pooled else tile.inputs[0]
-    cdef float *error = step.scratch + width
-    cdef float *gradients = error + width
-    memset(step.scratch, 0, 2 * width * sizeof(float))
-    if step.pooled:
-        for at in range(tile.input_count):
-            add_scaled(x, tile.inputs[at], tile.input_scale, width)
-    for at in range(tile.output_count):
-        gradients[at] = sdot(&width, x, &stride, tile.outputs[at], &stride)
-    if not scores_to_gradients(gradients, 1, tile, step):
-        return False
-    for at in range(tile.output_count):
-        add_scaled(error, tile.outputs[at], gradients[at], width)
-        if step.outputs_learn:
-            add_scaled(tile.outputs[at], x, gradients[at], width)
-    for at in range(tile.sink_count):
-        add_scaled(tile.sinks[at], error, tile.sink_scale if step.pooled else 1, width)
-    return True
-
-
-cdef bint learn_block(const Tile *tile, int first, int m, const Step *step) noexcept nogil:
-    """Several input rows: gather both sides, take three matrix products, and scatter."""
-    cdef int n = tile.output_count, at
-    cdef Py_ssize_t width = step.width
-    cdef float *x = step.scratch
-    cdef float *y = x + m * width
-    cdef float *x_change = y + n * width
-    cdef float *y_change = x_change + m * width
-    cdef float *gradients = y_change + n * width
-    for at in range(m):
-        memcpy(x + at * width, tile.inputs[first + at], width * sizeof(float))
-    for at in range(n):
-        memcpy(y + at * width, tile.outputs[at], width * sizeof(float))
-    multiply(False, True, m, n, width, x, y, gradients)
+cdef bint learn_block(float **x, int m, const Tile *tile, const Step *step) noexcept nogil:
+    """Update the outputs for m input rows, and leave the rows' errors at the start of scratch."""
+    cdef int width = step.width, n = tile.output_count, stride = 1, i, j
+    cdef float *errors = step.scratch
+    cdef float *gradients = errors + (MAX_BLOCK_INPUTS + 1) * width
+    for i in range(m):
+        for j in range(n):
+            gradients[i * n + j] = sdot(&width, x[i], &stride, tile.outputs[j], &stride)
     if not scores_to_gradients(gradients, m, tile, step):
         return False
-    multiply(False, False, m, width, n, gradients, y, x_change)
-    for at in range(m):
-        add_scaled(tile.sinks[first + at], x_change + at * width, 1, width)
-    if step.outputs_learn:
-        multiply(True, False, n, width, m, gradients, x, y_change)
-        for at in range(n):
-            add_scaled(tile.outputs[at], y_change + at * width, 1, width)
+    memset(errors, 0, m * width * sizeof(float))
+    for j in range(n):
+        for i in range(m):
+            add_scaled(errors + i * width, tile.outputs[j], gradients[i * n + j], width)
+        for i in range(m if step.outputs_learn else 0):
+            add_scaled(tile.outputs[j], x[i], gradients[i * n + j], width)
     return True
 
 
-cdef bint learn_tile(const Tile *tile, const Step *step) noexcept nogil:
-    if step.pooled or tile.input_count == 1:
-        return learn_one(tile, step)
-    cdef int first = 0, count
+cdef bint learn_pool(const Tile *tile, const Step *step) noexcept nogil:
+    cdef float *pool = step.scratch + MAX_BLOCK_INPUTS * step.width
+    cdef int at
+    memset(pool, 0, step.width * sizeof(float))
+    for at in range(tile.input_count):
+        add_scaled(pool, tile.inputs[at], tile.input_scale, step.width)
+    if not learn_block(&pool, 1, tile, step):
+        return False
+    for at in range(tile.sink_count):
+        add_scaled(tile.sinks[at], step.scratch, tile.sink_scale, step.width)
+    return True
+
+
+cdef bint learn_each(const Tile *tile, const Step *step) noexcept nogil:
+    cdef int first = 0, count, at
     while first < tile.input_count:
         count = min(<int>MAX_BLOCK_INPUTS, tile.input_count - first)
-        if not learn_block(tile, first, count, step):
+        if not learn_block(tile.inputs + first, count, tile, step):
             return False
+        for at in range(count):
+            add_scaled(tile.sinks[first + at], step.scratch + at * step.width, 1, step.width)
         first += count
     return True
 
 
 cdef int run(const Step *step) noexcept nogil:
     cdef int at, row = 0, line
+    cdef const Tile *tile
     for at in range(step.tile_count):
         while row * step.tile_count < (at + 1) * step.upcoming_count:
             for line in range((step.width - 1) // CACHE_LINE_FLOATS + 1):
                 prefetch(step.upcoming[row] + line * CACHE_LINE_FLOATS)
             row += 1
-        if not learn_tile(&step.tiles[at], step):
+        tile = &step.tiles[at]
+        if not (learn_pool(tile, step) if step.pooled else learn_each(tile, step)):
             return False
     return True
 

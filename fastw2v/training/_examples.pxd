@@ -47,7 +47,7 @@ cdef class Planner:
     cdef int64_t origin  # added to a position to number its random draw
     cdef Example *in_order
 
-    # The plan: valid until the next call, and readable for 2 * LOOKAHEAD steps past its end.
+    # The plan: valid until the next call, and readable for 3 * LOOKAHEAD steps past its end.
     cdef int32_t *words
     cdef int32_t word_count
     cdef Example *examples

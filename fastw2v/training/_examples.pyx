@@ -78,7 +78,7 @@ cdef class Planner:
         self.origin = text.origin
         self.reach = min(self.window, text.longest_sentence)
         self.memory = []
-        cdef int64_t steps = min(<int64_t>CHUNK, text.tokens.shape[0]) + 2 * LOOKAHEAD + 1
+        cdef int64_t steps = min(<int64_t>CHUNK, text.tokens.shape[0]) + 3 * LOOKAHEAD + 1
         cdef int64_t words = steps + 2 * <int64_t>self.reach
         self.words = <int32_t *>allocate(self.memory, words, sizeof(int32_t))
         self.in_order = <Example *>allocate(self.memory, words, sizeof(Example))
@@ -159,22 +159,29 @@ cdef class Planner:
         predict the loops over it. Each example's own distribution is what it would have been.
         """
         cdef const Example *lane_starts[LANES]
+        cdef int32_t lengths[LANES]
+        cdef int32_t places[LANES]
         cdef int32_t slides[LANES]
-        cdef int32_t lane, turn, radius, negative = self.negative
+        cdef int32_t lane, turn, starts, radius, negative = self.negative
         cdef uint32_t shrinkage = self.window if self.shrink else 0
         cdef Example *example = self.examples
         for lane in range(lanes):
             lane_starts[lane] = in_order + lane * (count // lanes) + min(lane, count % lanes)
+            lengths[lane] = count // lanes + (lane < count % lanes)
+            # Lanes start anywhere and wrap around, or text with a period could keep them in phase.
+            starts = lengths[lane] if lane else 0
+            places[lane] = random_below(random_bits(~stream, lane) >> 32, starts)
             slides[lane] = lane * negative // lanes
         for turn in range((count + lanes - 1) // lanes):
             radius = self.window - random_below(random_bits(stream, turn) >> 32, shrinkage)
             for lane in range(min(lanes, count - turn * lanes)):
-                example[0] = lane_starts[lane][turn]
+                example[0] = lane_starts[lane][places[lane]]
+                places[lane] = places[lane] + 1 if places[lane] + 1 < lengths[lane] else 0
                 example.before = min(example.before, radius)
                 example.after = min(example.after, radius)
                 example.first_negative = turn * negative + slides[lane]
                 example += 1
-        for turn in range(2 * LOOKAHEAD):
+        for turn in range(3 * LOOKAHEAD):
             example[turn] = (example - 1)[0]
 
     cdef void draw_negatives(self, uint64_t stream) noexcept nogil:

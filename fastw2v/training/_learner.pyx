@@ -210,9 +210,11 @@ cdef class Learner:
             for at in range(self.path_offsets[word] + CACHED_DEPTH, self.path_offsets[word + 1]):
                 upcoming[count] = row_at(&self.nodes.rows, self.path_links[at] >> 1)
                 count += 1
+            # A path is found in two dependent reads, and each is asked for a stage ahead.
             word = example[LOOKAHEAD].word
             prefetch(&self.path_links[0] + self.path_offsets[word])
             prefetch(&self.path_links[0] + self.path_offsets[word + 1])
+            prefetch(&self.path_offsets[example[2 * LOOKAHEAD].word])
         if self.reads_words:
             at = example.centre + min(self.planner.reach, <int32_t>MAX_WORD_LEAD)
             upcoming[count] = self.word_rows[min(at, self.planner.word_count - 1)]

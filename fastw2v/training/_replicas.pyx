@@ -42,4 +42,5 @@ def apply_changes(
         for at in range(rows.shape[0]):
             row = rows[at]
             for column in range(matrix.shape[1]):
-                matrix[row, column] = agreed[row, column] = agreed[row, column] + changes[at, column]
+                agreed[row, column] += changes[at, column]
+                matrix[row, column] = agreed[row, column]

@@ -53,7 +53,7 @@ class Cluster:
 
     @contextmanager
     def ending_the_job_on_error(self) -> Iterator[None]:
-        """Report an error and abort every rank, since the others would wait for this one forever."""
+        """Report an error and abort every rank, as the others would wait for this one forever."""
         if not self.is_alone:
             _abort_on_uncaught_errors()
         try:
@@ -202,4 +202,6 @@ def round_ends(run: Run, shares: NDArray[np.float64], workers: NDArray[np.float6
     marks = np.linspace(first, last, math.ceil(wanted) + 1) ** 2 * run.epochs - run.done
     # No round is shorter than a chunk of the largest share.
     most = math.ceil(chunks.max())
-    return [end / most for end in sorted({*np.clip(np.round(marks * most), 0, most).tolist(), 0, most})]
+    return [
+        end / most for end in sorted({*np.clip(np.round(marks * most), 0, most).tolist(), 0, most})
+    ]

@@ -44,7 +44,7 @@ class _Replica:
 
     def typical_rows(self) -> Values:
         """Sample the agreed rows, in proportion to their visits."""
-        return self.agreed[self._typical].astype(np.float64)
+        return np.asarray(self.agreed[self._typical], np.float64)
 
 
 class Replicas:
@@ -94,11 +94,11 @@ class Replicas:
         context, mean = mean_context(self._network), words.mean(axis=0)
         common = np.outer(mean, mean)
         moment = common + (moment - common) * min(1.5 / context, 1)
-        return moment * context**2 if self._network.combine == Combine.SUM else moment
+        if self._network.combine == Combine.SUM:
+            moment *= context**2
+        return moment
 
-    def _exchange_rows(
-        self, replica: _Replica, due: int, curvatures: Values, axes: Values
-    ) -> None:
+    def _exchange_rows(self, replica: _Replica, due: int, curvatures: Values, axes: Values) -> None:
         touched = _replicas.touched(replica.matrix, replica.agreed, replica.order[:due])
         self._reduce(touched, "any")
         places = np.flatnonzero(touched)
