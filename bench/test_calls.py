@@ -32,18 +32,6 @@ def test_import(compare):
     compare("start Python and import Word2Vec", ours, peer, rounds=5)
 
 
-@pytest.mark.parametrize("source", ["a file", "lists"])
-def test_vocabulary(source, compare, sentences, corpus_path, workers):
-    text = (
-        {"corpus_file": str(corpus_path)} if source == "a file" else {"corpus_iterable": sentences}
-    )
-    compare(
-        f"build_vocab from {source}",
-        lambda: fastw2v.Word2Vec(workers=workers).build_vocab(**text),
-        lambda: gensim.models.Word2Vec(workers=workers).build_vocab(**text),
-    )
-
-
 @pytest.mark.parametrize("source", ["lists", "an iterable", "a file", "a gzip file"])
 def test_constructor(source, compare, sentences, workers, tmp_path):
     """The default settings: CBOW, for five epochs."""

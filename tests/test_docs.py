@@ -21,7 +21,7 @@ def examples(page):
     return EXAMPLE.findall(page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     code = f"import os; os.chdir({str(tmp_path)!r})\n" + "\n".join(examples(page))
     if "gensim" in code:

@@ -16,7 +16,7 @@ def test_the_example_prints_every_row(tmp_path, monkeypatch, capsys):
     (tmp_path / "text").write_text("".join(f"bank {text}\n" for _, text in rows))
     (tmp_path / "tsv").write_text("".join(f"bank\t{s}\t0\tbank {text}\n" for s, text in rows[:20]))
     monkeypatch.chdir(tmp_path)
-    flags = "wsd.py text tsv --sizes 8 --doc2vec-sizes 8 --sample 0 --workers 1"
+    flags = "wsd.py text tsv --sizes 8 --doc2vec-sizes 8 --sample 0 --epochs 20 --workers 1"
     monkeypatch.setattr("sys.argv", flags.split())
     runpy.run_path(str(SCRIPT), run_name="__main__")
 
