@@ -45,6 +45,7 @@ setup(
             "initializedcheck": DEBUG,
             "wraparound": False,
             "cdivision": True,
+            "show_performance_hints": False,
         },
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},

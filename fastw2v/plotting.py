@@ -78,7 +78,7 @@ def _new_axes(width: float, height: float) -> Axes:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
     except ImportError as error:
-        raise ImportError('plots need matplotlib: pip install "fastw2v[plot]"') from error
+        raise ImportError("plots need matplotlib: install the `plot` extra") from error
     figure = Figure((width, height), dpi=120, layout="constrained")
     FigureCanvasAgg(figure)  # Not through pyplot, which would look for a display.
     return figure.add_subplot()

@@ -16,7 +16,7 @@ try:
     from sklearn.base import BaseEstimator, TransformerMixin
 except ImportError as error:
     raise ImportError(
-        'ContextVectorizer needs scikit-learn: pip install "fastw2v[sklearn]"'
+        "ContextVectorizer needs scikit-learn: install the `sklearn` extra"
     ) from error
 
 

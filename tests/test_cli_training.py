@@ -185,4 +185,4 @@ def test_demo(capsys, monkeypatch):
     assert sum(len(paragraph.split()) for paragraph in paragraphs) > 100_000
     monkeypatch.setattr(demo, "_paragraphs", lambda: paragraphs[:1000])
     run("demo Class qqq")
-    assert re.search(r"class: (\w+, ){6}\w+\n +qqq: \(too rare", capsys.readouterr().out)
+    assert re.search(r"class: ([\w']+, ){6}[\w']+\n +qqq: \(too rare", capsys.readouterr().out)

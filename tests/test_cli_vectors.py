@@ -44,7 +44,7 @@ def test_analogy(capsys, words):
 
 def test_evaluate(folder, capsys):
     (folder / "q").write_text(": royal\nman king woman queen\nman king woman $x$\n")
-    (folder / "p").write_text("man king 9\nman woman 5\nman $x$ 1\n")
+    (folder / "p").write_text('"man" "king" "9"\nman woman 5\nman $x$ 1\n')
     assert main(["evaluate", "v.txt", "--analogies", "q", "--pairs", "p"]) == 0
     out = capsys.readouterr().out
     assert "50.00%  (1 of 2)" in out

@@ -3,6 +3,7 @@
 FASTW2V_FUZZ sets the number of inputs for each format.
 """
 
+import logging
 import os
 import random
 import subprocess
@@ -122,6 +123,8 @@ def fuzz(form, folder):
     if "asan" not in os.environ.get("LD_PRELOAD", ""):  # The sanitiser maps terabytes.
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2)
     warnings.simplefilter("ignore")
+    logging.disable()
+    sys.unraisablehook = lambda _: os.abort()  # How a debug build reports an index out of bounds.
     path, side = folder / "input", folder / "input.vectors.npy"
     side.write_bytes((DATA / "gensim-4.kv.vectors.npy").read_bytes())
     for lie in LIES if form == "text" else []:

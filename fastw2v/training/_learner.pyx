@@ -45,7 +45,7 @@ cdef class Learner:
         self.nodes = Table(network.nodes, factors.nodes)
         self.word_locks, self.tag_locks = network.word_locks, network.tag_locks
         self.padding = network.padding if learns else network.padding.copy()
-        self.has_tree = network.tree is not None
+        self.has_tree = network.tree is not None and len(network.tree) > 1
         if self.has_tree:
             self.path_offsets, self.path_links = network.tree.paths
         self.in_place = self.combine != CONCATENATE and (

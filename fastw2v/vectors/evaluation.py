@@ -100,6 +100,11 @@ def _read_analogies(
     return sections
 
 
+def _unquoted(field: str) -> str:
+    """Drop the quotation marks that a spreadsheet may put around every field."""
+    return field[1:-1] if len(field) > 2 and field[0] == field[-1] == '"' else field
+
+
 def _read_pairs(
     path: StrPath, delimiter: str | None, encoding: str
 ) -> tuple[list[list[str]], list[float]]:
@@ -111,7 +116,7 @@ def _read_pairs(
     for number, line in _lines(path, encoding):
         if line.startswith("#"):
             continue
-        *words, last = (field.strip() for field in line.split(delimiter))
+        *words, last = (_unquoted(field.strip()) for field in line.split(delimiter))
         try:
             rating = float(last)
         except ValueError:

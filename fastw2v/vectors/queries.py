@@ -211,12 +211,12 @@ class SearchableTable(VectorTable):
     ) -> float:
         """Return the Word Mover's Distance of two lists of words; inf if one has no known word.
 
-        `norm` scales the vectors to length 1 first. This needs POT: pip install "fastw2v[wmd]".
+        `norm` scales the vectors to length 1 first. This needs POT: install the `wmd` extra.
         """
         try:
             from ot import emd2
         except ImportError as error:
-            raise ImportError('wmdistance needs POT: pip install "fastw2v[wmd]"') from error
+            raise ImportError("wmdistance needs POT: install the `wmd` extra") from error
         from scipy.spatial.distance import cdist
 
         points, masses = [], []
