@@ -62,33 +62,48 @@ def test_speed(mode, length, labelled, compare, workers, tmp_path):
         ),
         words,
     )
-    unseen = texts[: len(texts) * 150_000 // words]
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+@pytest.mark.parametrize("mode", MODES)
+def test_inference(mode, length, labelled, compare, workers):
+    """How well a model is trained makes little difference to the time, so one epoch will do."""
+    texts = cut(labelled[1], LENGTHS[length])
+    documents = tagged(texts[: len(texts) // 4])
+    ours, theirs = built(documents, workers=workers, **MODES[mode])
+    for model in ours, theirs:
+        model.train(documents, total_examples=len(documents), epochs=1)
+    unseen = texts[-len(texts) * 120_000 // count_words(texts) :]
     compare(
         f"doc2vec {mode} inference, {length}",
-        lambda: ours.infer_vectors(unseen),
-        lambda: [theirs.infer_vector(text) for text in unseen],
-        count_words(unseen) * ours.epochs,
+        lambda: ours.infer_vectors(unseen, epochs=10),
+        lambda: [theirs.infer_vector(text, epochs=10) for text in unseen],
+        count_words(unseen) * 10,
     )
 
 
+@pytest.mark.parametrize("last_fifth", ["trained", "inferred"])
 @pytest.mark.parametrize("mode", MODES)
-def test_quality(mode, labelled, compare, workers):
+def test_quality(mode, last_fifth, labelled, compare, workers):
     """A classifier is fitted on the first four fifths of the vectors and tested on the rest."""
     labels, texts = labelled
     if labels is None:
         pytest.skip("needs --documents")
-    documents, split = tagged(texts), len(texts) * 4 // 5
+    split = len(texts) * 4 // 5
+    seen = texts if last_fifth == "trained" else texts[:split]
+    documents = tagged(seen)
     ours, theirs = built(documents, workers=workers, **MODES[mode])
 
-    def error(vectors):
+    def error(model):
+        vectors = [*model.dv.vectors, *map(model.infer_vector, texts[len(seen) :])]
         classifier = LogisticRegression(max_iter=1000).fit(vectors[:split], labels[:split])
         return 1 - classifier.score(vectors[split:], labels[split:])
 
     row = compare(
-        f"doc2vec {mode}, 10 epochs from a list",
+        f"doc2vec {mode}, 10 epochs from a list, the last fifth {last_fifth}",
         lambda: ours.train(documents),
-        lambda: theirs.train(documents, total_examples=len(texts), epochs=theirs.epochs),
-        count_words(texts) * ours.epochs,
+        lambda: theirs.train(documents, total_examples=len(seen), epochs=theirs.epochs),
+        count_words(seen) * ours.epochs,
         rounds=1,
     )
-    row.note = f"error {error(ours.dv.vectors):.3f} against {error(theirs.dv.vectors):.3f}"
+    row.note = f"error {error(ours):.3f} against {error(theirs):.3f}"
