@@ -42,6 +42,7 @@ cdef class Planner:
     cdef int32_t reach
     cdef int32_t negative
     cdef bint shrink
+    cdef bint has_tags
     cdef list memory
     cdef uint64_t stream
     cdef int64_t origin  # added to a position to number its random draw
@@ -62,4 +63,4 @@ cdef class Planner:
     cdef void interleave(
         self, const Example *in_order, int32_t count, int lanes, uint64_t stream
     ) noexcept nogil
-    cdef void draw_negatives(self, uint64_t stream) noexcept nogil
+    cdef void draw_negatives(self, uint64_t stream, bint spread) noexcept nogil

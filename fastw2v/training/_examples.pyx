@@ -73,7 +73,7 @@ cdef class Planner:
             raise ValueError("the model has keys without vectors, or lost some during training")
         self.text, self.keep = text, network.sampler.keep
         self.alias = network.sampler.alias if network.negative else None
-        self.kept = network.sampler.kept
+        self.kept, self.has_tags = network.sampler.kept, network.reads_tags
         self.window, self.shrink, self.negative = network.window, network.shrink, network.negative
         self.origin = text.origin
         self.reach = min(self.window, text.longest_sentence)
@@ -119,10 +119,14 @@ cdef class Planner:
         lanes = lanes if count >= 32 * lanes else 1
         self.interleave(self.in_order + lead, count, lanes, random_bits(~stream, place + 1))
         self.negative_count = self.examples[count - 1].first_negative + self.negative
-        # One sequence of negatives runs through the epoch; a chunk takes it up about where the
-        # chunk before it left off.
+        # One evenly spread sequence of negatives runs through the epoch; a chunk takes it up about
+        # where the chunk before it left off. Documents need independent draws: they would meet long
+        # runs of that sequence, and learn its pattern as if it were a topic.
         cdef double drawn = place * self.kept * self.negative / lanes
-        self.draw_negatives(spread_bits(random_bits(~stream, 0), <uint64_t>drawn))
+        if self.has_tags:
+            self.draw_negatives(random_bits(random_bits(~stream, 0), place), spread=False)
+        else:
+            self.draw_negatives(spread_bits(random_bits(~stream, 0), <uint64_t>drawn), spread=True)
         return count
 
     cdef bint survives(self, int64_t position) noexcept nogil:
@@ -184,7 +188,7 @@ cdef class Planner:
         for turn in range(3 * LOOKAHEAD):
             example[turn] = (example - 1)[0]
 
-    cdef void draw_negatives(self, uint64_t stream) noexcept nogil:
+    cdef void draw_negatives(self, uint64_t stream, bint spread) noexcept nogil:
         if not self.negative:
             return
         cdef const AliasEntry *table = <const AliasEntry *>&self.alias[0, 0]
@@ -192,8 +196,8 @@ cdef class Planner:
         cdef int32_t *negatives = self.negatives
         cdef int32_t at
         for at in range(self.negative_count):
-            prefetch(table + alias_slot(size, spread_bits(stream, at + DRAW_LEAD)))
-            negatives[at] = alias_draw(table, size, spread_bits(stream, at))
+            prefetch(table + alias_slot(size, draw_bits(stream, at + DRAW_LEAD, spread)))
+            negatives[at] = alias_draw(table, size, draw_bits(stream, at, spread))
 
     def describe(self, int64_t start, int64_t end, uint64_t stream, int lanes=LANES):
         """List (sentence, centre, left context, right context, negatives) in training order."""
@@ -212,6 +216,10 @@ cdef class Planner:
             )
             for e in self.examples[:count]
         ]
+
+
+cdef inline uint64_t draw_bits(uint64_t stream, uint64_t number, bint spread) noexcept nogil:
+    return spread_bits(stream, number) if spread else random_bits(stream, number)
 
 
 cdef inline bint is_kept(
