@@ -21,7 +21,8 @@ LOGISTIC_CURVATURE = 0.18
 # The mean square of the rows along the direction that they all share, as is usual for text.
 _STIFFEST_DIRECTION = 12.0
 # Scaling a row's changes down slows its learning, which only the very hottest rows can afford.
-# Two workers need no scaling: at worst their sum lands as far past the resting point as it began.
+# Two workers can do without it: at worst their sum lands as far past the resting point as it began.
+# Only the top of the tree, which every word passes, is at that worst.
 _PRIVATE_ROWS_OF_TWO = 512
 _PRIVATE_ROWS_OF_MANY = 32
 # With fewer merges than this in an epoch, replicas would barely see each other's work.
@@ -83,9 +84,11 @@ def private_row_factors(network: Network, workers: int, rate: float, tokens: flo
     """
     if workers < 2 or tokens < _FEWEST_ROUNDS * workers * CHUNK_TOKENS:
         return Factors()
-    if workers == 2:
-        whole = np.ones(_PRIVATE_ROWS_OF_TWO, np.float32)
-        return Factors(whole if network.reads_words else None, whole, whole)
     pull = rate * CHUNK_TOKENS * LOGISTIC_CURVATURE * _STIFFEST_DIRECTION
     visits = row_visits(network, _PRIVATE_ROWS_OF_MANY)
-    return Factors(*(merge_factor(pull * each, workers).astype(np.float32) for each in visits))
+    factors = Factors(*(merge_factor(pull * each, workers).astype(np.float32) for each in visits))
+    if workers > 2:
+        return factors
+    whole, nodes = np.ones((2, _PRIVATE_ROWS_OF_TWO), np.float32)
+    nodes[: len(visits.nodes)] = factors.nodes
+    return Factors(whole if network.reads_words else None, whole, nodes)
