@@ -42,7 +42,7 @@ cdef class Planner:
     cdef int32_t reach
     cdef int32_t negative
     cdef bint shrink
-    cdef bint has_tags
+    cdef bint is_cbow
     cdef list memory
     cdef uint64_t stream
     cdef int64_t origin  # added to a position to number its random draw

@@ -73,7 +73,7 @@ cdef class Planner:
             raise ValueError("the model has keys without vectors, or lost some during training")
         self.text, self.keep = text, network.sampler.keep
         self.alias = network.sampler.alias if network.negative else None
-        self.kept, self.has_tags = network.sampler.kept, network.reads_tags
+        self.kept, self.is_cbow = network.sampler.kept, network.is_cbow
         self.window, self.shrink, self.negative = network.window, network.shrink, network.negative
         self.origin = text.origin
         self.reach = min(self.window, text.longest_sentence)
@@ -119,14 +119,14 @@ cdef class Planner:
         lanes = lanes if count >= 32 * lanes else 1
         self.interleave(self.in_order + lead, count, lanes, random_bits(~stream, place + 1))
         self.negative_count = self.examples[count - 1].first_negative + self.negative
-        # One evenly spread sequence of negatives runs through the epoch; a chunk takes it up about
-        # where the chunk before it left off. Documents need independent draws: they would meet long
-        # runs of that sequence, and learn its pattern as if it were a topic.
+        # For CBOW, one evenly spread sequence of negatives runs through the epoch; a chunk takes it
+        # up about where the chunk before it left off. Other modes need independent draws: their
+        # inputs meet long runs of that sequence, and would learn its pattern as if it were a topic.
         cdef double drawn = place * self.kept * self.negative / lanes
-        if self.has_tags:
-            self.draw_negatives(random_bits(random_bits(~stream, 0), place), spread=False)
-        else:
+        if self.is_cbow:
             self.draw_negatives(spread_bits(random_bits(~stream, 0), <uint64_t>drawn), spread=True)
+        else:
+            self.draw_negatives(random_bits(random_bits(~stream, 0), place), spread=False)
         return count
 
     cdef bint survives(self, int64_t position) noexcept nogil:

@@ -21,7 +21,7 @@ from fastw2v.cores import usable_cores
 from fastw2v.training._examples import CHUNK_TOKENS
 from fastw2v.training._sampling import substream
 from fastw2v.training.batches import Batch
-from fastw2v.training.network import Network
+from fastw2v.training.network import Combine, Network
 from fastw2v.training.replicas import Replicas
 from fastw2v.training.schedule import Run, Schedule, Totals
 from fastw2v.training.trainer import Tally, Trainer
@@ -130,7 +130,7 @@ class Cluster:
             stream=substream(schedule.stream, self._comm.rank), tokens=max(batch.tokens, 1)
         )
         tally = Tally()
-        ends = round_ends(run, shares, workers)
+        ends = round_ends(run, shares, workers, 2 if network.combine == Combine.EACH else 1)
         with threadpool_limits(1, user_api="blas"):
             for start, end in pairwise(ends):
                 chunks = range(round(start * len(batch.chunks)), round(end * len(batch.chunks)))
@@ -187,16 +187,18 @@ def _abort_on_uncaught_errors() -> None:
     sys.excepthook = report_and_abort
 
 
-def round_ends(run: Run, shares: NDArray[np.float64], workers: NDArray[np.float64]) -> list[float]:
+def round_ends(
+    run: Run, shares: NDArray[np.float64], workers: NDArray[np.float64], pace: int = 1
+) -> list[float]:
     """Cut the run's next epoch into rounds, given each rank's tokens and threads.
 
     Rounds start short and lengthen. Early on, vectors move fast and the ranks must settle on the
-    same axes; later the rate is low.
+    same axes; later the rate is low. `pace` multiplies the rounds of a mode that learns faster.
     """
     chunks = shares / CHUNK_TOKENS
     first, last = (np.array([run.done, run.done + 1]) / run.epochs) ** 0.5
     wanted = max(
-        (ROUNDS_BASE + ROUNDS_PER_RANK * len(shares)) * (last - first),
+        pace * (ROUNDS_BASE + ROUNDS_PER_RANK * len(shares)) * (last - first),
         (chunks / workers).max() / MOST_CHUNKS_PER_WORKER,
     )
     marks = np.linspace(first, last, math.ceil(wanted) + 1) ** 2 * run.epochs - run.done

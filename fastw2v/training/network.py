@@ -45,6 +45,11 @@ class Network:
     word_locks: Matrix | None = None  # the share of its updates that each row takes; None is all
     tag_locks: Matrix | None = None
 
+    @property
+    def is_cbow(self) -> bool:
+        """Whether the one input is a pool of words alone."""
+        return self.combine != Combine.EACH and not self.reads_tags
+
     def __post_init__(self) -> None:
         words, size = len(self.sampler.counts), self.padding.shape[1]
         expected = {

@@ -25,6 +25,9 @@ _MESSAGE_FLOATS = 1 << 19
 # Along an axis on which the replicas together pull by less than this, their plain sum is taken.
 _GENTLE_PULL = 0.5
 _SAMPLED_ROWS = 512
+# With negative sampling, skip-gram stays stable with this share of the curvature, and with all of
+# it loses .02 of word similarity on eight ranks.
+_SKIP_GRAM_SHARE = 0.4
 
 Reduce = Callable[[NDArray[Any], Literal["sum", "any"]], None]
 """Combines an array over all ranks, in place."""
@@ -79,8 +82,11 @@ class Replicas:
         due = len(self._words.order) if is_last else min(due, len(self._words.order))
         # A row's curvature is the second moment of the rows on the other side of its pairs.
         outputs = np.concatenate([replica.typical_rows() for replica in self._outputs])
-        input_axes = np.linalg.eigh(LOGISTIC_CURVATURE * self._input_moment())
-        output_axes = np.linalg.eigh(LOGISTIC_CURVATURE * outputs.T @ outputs / len(outputs))
+        curvature = LOGISTIC_CURVATURE
+        if self._network.combine == Combine.EACH and self._network.tree is None:
+            curvature *= _SKIP_GRAM_SHARE
+        input_axes = np.linalg.eigh(curvature * self._input_moment())
+        output_axes = np.linalg.eigh(curvature * outputs.T @ outputs / len(outputs))
         self._exchange_rows(self._words, due, *output_axes)
         for replica in self._outputs:
             self._exchange_rows(replica, due, *input_axes)
