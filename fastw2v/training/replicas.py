@@ -100,9 +100,7 @@ class Replicas:
         context, mean = mean_context(self._network), words.mean(axis=0)
         common = np.outer(mean, mean)
         moment = common + (moment - common) * min(1.5 / context, 1)
-        if self._network.combine == Combine.SUM:
-            moment *= context**2
-        return moment
+        return np.asarray(moment * (context**2 if self._network.combine == Combine.SUM else 1))
 
     def _exchange_rows(self, replica: _Replica, due: int, curvatures: Values, axes: Values) -> None:
         touched = _replicas.touched(replica.matrix, replica.agreed, replica.order[:due])
