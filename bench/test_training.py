@@ -60,7 +60,8 @@ def test_headline(mode, compare, quality, peer_input, counts, sentences, corpus_
         gensim_epochs(theirs, sentences, corpus_path)[peer_input(mode)],
         count_words(sentences),
     )
-    row.note = f"{quality(ours.wv)} against {quality(theirs.wv)} ({peer_input(mode)})"
+    scores = " against ".join(filter(None, map(quality, (ours.wv, theirs.wv))))
+    row.note = f"{scores} (gensim given a {peer_input(mode)})".strip()
 
 
 @pytest.fixture

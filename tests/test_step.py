@@ -115,15 +115,20 @@ def test_one_tile_of_distinct_rows_is_exact(mode, objective):
             rows = np.array(corpus.words, np.int32), np.int32(tags), np.int64([0, len(tags)])
             # Only the first token lies in chunk 0.
             text = Text(corpus.tokens, corpus.offsets, *rows, origin=CHUNK_TOKENS - 1)
-            [example] = Planner(text, model._network()).describe(0, 1, 1)
-            assert len(set(example[-1])) == len(example[-1])
+            planner = Planner(text, model._network())
+            stream, example = next(
+                (stream, example)
+                for stream in range(1, 1000)
+                for example in planner.describe(0, 1, stream)
+                if len(set(example[-1])) == len(example[-1])
+            )
             twin = Twin(model)
             twin.learn(example, tags, 0.1)
             for backend in on_each_backend(model):
                 walker = Walker(
                     text, model._network(to_train=True), Factors(), learns=True, keeps_loss=True
                 )
-                walker.train(Job(0, 1), Schedule(1, 0.1, 0.1))
+                walker.train(Job(0, 1), Schedule(stream, 0.1, 0.1))
                 assert twin.distance() < 3e-6, (backend, size, window)
                 assert walker.loss == pytest.approx(twin.loss, rel=1e-5)
 
@@ -159,7 +164,7 @@ TOLERANCE = 0.1
 def test_a_walk_agrees_to_first_order(mode, objective):
     # Over the objectives, each mode meets each size with and without locks.
     shift = list(OBJECTIVES).index(objective)
-    words = 40 if objective == "negative-13" else 9
+    words = 40 if objective == "negative-13" else 16
     for number, size in enumerate(SIZES):
         locks = (number + shift) % 3 == 2
         errors, losses = replay(mode, objective, size, LENGTHS, words, window=4, locks=locks)
@@ -176,12 +181,19 @@ def test_wide_windows(mode, objective, locks):
     assert max(errors.values()) < TOLERANCE, errors
 
 
+def without_a_negative(plan):
+    """A negative that equals its target is skipped anyway, so lose one that does not."""
+    *example, negatives = plan[0]
+    negatives.remove(next(word for word in negatives if word != example[1]))
+    return [(*example, negatives), *plan[1:]]
+
+
 @pytest.mark.parametrize(
     "spoil",
     [
         lambda plan: plan[1:],
         lambda plan: plan + plan[:1],
-        lambda plan: [(*plan[0][:4], plan[0][4][1:]), *plan[1:]],
+        without_a_negative,
     ],
     ids=["a lost example", "a repeated example", "a lost negative"],
 )
