@@ -7,18 +7,18 @@ share two cores never show it.
 from unittest import mock
 
 from fastw2v.training._walk import Job, Walker
-from fastw2v.training.merging import private_row_factors
+from fastw2v.training.private_rows import choose_private_rows
 from fastw2v.training.trainer import Tally, Trainer
 
 
 def epoch_in_lock_step(trainer, network, batches, schedule, totals):
     [batch] = batches
     schedule = schedule._replace(tokens=totals.tokens(batch))
-    factors = private_row_factors(network, trainer.workers, schedule.first_rate, schedule.tokens)
+    privacy = choose_private_rows(network, trainer.workers, trainer.workers, schedule)
     tally = Tally()
     for first in batch.chunks[:: trainer.workers]:
         jobs = [Job(chunk, chunk + 1) for chunk in batch.chunks[first : first + trainer.workers]]
-        walkers = [Walker(batch.text, network, factors, True, False) for _ in jobs]
+        walkers = [Walker(batch.text, network, privacy, True, False) for _ in jobs]
         for walker, job in zip(walkers, jobs, strict=True):
             walker.train(job, schedule)
             tally = Tally.sum([tally, Tally(job.tokens, job.examples, 0, job.diverged)])

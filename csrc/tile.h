@@ -26,6 +26,8 @@
 #define MAX_TILES 5
 /* The most inputs that a backend takes in one block. */
 #define MAX_BLOCK_INPUTS 16
+/* Floats in the widest vector. A backend may read that far past a tile's last sign. */
+#define MAX_LANES 16
 
 /* The log-likelihood, kept as a running product so that a logarithm is rarely needed. */
 typedef struct {
@@ -44,18 +46,20 @@ typedef struct {
     /* Of a pooled tile: X is the sum of the inputs times input_scale, and sinks take the error
      * times sink_scale. */
     float input_scale, sink_scale;
+    /* The entries of `outputs` that are worth prefetching. They may run on past the outputs. */
+    int first_cold, cold_end;
 } Tile;
 
 typedef struct {
-    Tile tiles[MAX_TILES];
+    const Tile *tiles; /* one without inputs or without outputs is skipped */
     int tile_count;
     int width; /* floats in a row */
     int pooled;
     int outputs_learn; /* 0 during inference, when they may be read-only memory */
     float rate;
 
-    /* Rows that the next step will need, for the backend to prefetch as it works. */
-    float **upcoming;
+    /* The next step's tiles, for the backend to prefetch as it works. */
+    const Tile *upcoming;
     int upcoming_count;
 
     Likelihood *likelihood; /* NULL unless the loss is wanted */
@@ -70,10 +74,15 @@ typedef struct {
     void (*add_scaled)(float *row, const float *change, float scale, int width);
 } Backend;
 
-/* Room for a block's errors, a step's pools, and the scores and signs of a block's pairs. */
+/* The most pairs that a backend has in hand, with room for whole vectors. */
+static inline size_t pair_capacity(size_t max_outputs) {
+    return MAX_BLOCK_INPUTS * (max_outputs + MAX_LANES);
+}
+
+/* Room for a block's errors or pools, and for each pair's sign, gradient and vector of products. */
 static inline size_t scratch_floats(size_t width, size_t max_outputs) {
-    return (MAX_BLOCK_INPUTS + MAX_TILES) * (width + 16) +
-           2 * MAX_BLOCK_INPUTS * (max_outputs + 16);
+    return (MAX_BLOCK_INPUTS + 1) * (width + MAX_LANES) +
+           (2 + MAX_LANES) * pair_capacity(max_outputs);
 }
 
 /* Count one pair, to whose right answer the model gave the probability 1 / odds. */

@@ -13,7 +13,6 @@
 typedef float Vector __attribute__((vector_size(4 * LANES)));
 typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
 typedef uint32_t Bits __attribute__((vector_size(4 * LANES)));
-typedef float Quad __attribute__((vector_size(16)));
 /* Rows are not padded, so a vector may start at any float. */
 typedef float Unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
@@ -40,6 +39,20 @@ INLINE Vector in_register(Vector value) {
     return value;
 }
 
+/* A sum that is about to be stored. On Zen 3, each store in a run of fused multiply-adds costs a
+ * cycle of its own, while beside a multiplication and an addition it is free. */
+INLINE Vector sum_to_store(Vector value, Vector product) {
+    return value + (LANES == 8 ? in_register(product) : product);
+}
+
+/* row + at, as a new base. Compilers otherwise keep `at` plus each constant in a register. */
+INLINE float *rebased(const float *row, ptrdiff_t at) {
+    float *address = (float *)row + at;
+    __asm__("" : "+r"(address));
+    return address;
+}
+
+/* Asking for the right to write takes the line from other cores, so readers must not. */
 INLINE void prefetch_line(const float *address, int for_writing) {
     if (for_writing) {
         __builtin_prefetch(address, 1);
@@ -63,37 +76,44 @@ INLINE int any(Mask lanes) {
     return found != 0;
 }
 
-/* Shuffles that stay within groups of four lanes, which every CPU does in one instruction. */
-#define GROUP(at, p, q, r, s) at + p, at + q, at + r, at + s
+/* SHUFFLE(a, b, F, d) takes lane i from place F(i, d) of a and b laid end to end. */
+#define FOUR(F, d, at) F(at, d), F(at + 1, d), F(at + 2, d), F(at + 3, d)
 #if LANES == 16
-#define GROUPS(...) \
-    GROUP(0, __VA_ARGS__), GROUP(4, __VA_ARGS__), GROUP(8, __VA_ARGS__), GROUP(12, __VA_ARGS__)
+#define PLACES(F, d) FOUR(F, d, 0), FOUR(F, d, 4), FOUR(F, d, 8), FOUR(F, d, 12)
 #elif LANES == 8
-#define GROUPS(...) GROUP(0, __VA_ARGS__), GROUP(4, __VA_ARGS__)
+#define PLACES(F, d) FOUR(F, d, 0), FOUR(F, d, 4)
 #else
-#define GROUPS(...) GROUP(0, __VA_ARGS__)
+#define PLACES(F, d) FOUR(F, d, 0)
 #endif
 #if defined(__clang__)
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, GROUPS(__VA_ARGS__))
+#define SHUFFLE(a, b, F, d) __builtin_shufflevector(a, b, PLACES(F, d))
 #else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Mask){GROUPS(__VA_ARGS__)})
+#define SHUFFLE(a, b, F, d) __builtin_shuffle(a, b, (Mask){PLACES(F, d)})
 #endif
 
-/* The sum of each of four vectors. */
-INLINE Quad sum_each(Vector a, Vector b, Vector c, Vector d) {
-#if LANES == 1
-    return (Quad){a[0], b[0], c[0], d[0]};
-#else
-    Vector ab = SHUFFLE(a, b, 0, LANES, 1, LANES + 1) + SHUFFLE(a, b, 2, LANES + 2, 3, LANES + 3);
-    Vector cd = SHUFFLE(c, d, 0, LANES, 1, LANES + 1) + SHUFFLE(c, d, 2, LANES + 2, 3, LANES + 3);
-    Vector all =
-        SHUFFLE(ab, cd, 0, 1, LANES, LANES + 1) + SHUFFLE(ab, cd, 2, 3, LANES + 2, LANES + 3);
-    Quad sums = {all[0], all[1], all[2], all[3]};
-    UNROLLED for (int at = 4; at < LANES; at += 4) {
-        sums += (Quad){all[at], all[at + 1], all[at + 2], all[at + 3]};
-    }
-    return sums;
+/* Fold a and b to half their lanes each: lanes whose number has the bit d take b's sums. Every CPU
+ * does each of these shuffles in one instruction. */
+#define OWN(i, d) ((i) + ((i) & d ? LANES : 0))
+#define PARTNER(i, d) (OWN(i, d) ^ d)
+#define FOLD(a, b, d) (SHUFFLE(a, b, OWN, d) + SHUFFLE(a, b, PARTNER, d))
+#define ZIP(i, from) ((i) / 4 * 4 + from + (i) % 4 / 2 + (i) % 2 * LANES)
+#define FOLD_FIRST(a, b) (SHUFFLE(a, b, ZIP, 0) + SHUFFLE(a, b, ZIP, 2))
+
+/* Lane i is the sum of vector i, of the LANES that start at `from`. */
+INLINE Vector sum_each(const float *from) {
+    Vector v[LANES];
+    UNROLLED for (int i = 0; i < LANES; i++) v[i] = load(from + i * LANES);
+#if LANES > 1
+    UNROLLED for (int i = 0; i < LANES; i += 2) v[i] = FOLD_FIRST(v[i], v[i + 1]);
+    UNROLLED for (int i = 0; i < LANES; i += 4) v[i] = FOLD(v[i], v[i + 2], 2);
 #endif
+#if LANES > 4
+    UNROLLED for (int i = 0; i < LANES; i += 8) v[i] = FOLD(v[i], v[i + 4], 4);
+#endif
+#if LANES > 8
+    v[0] = FOLD(v[0], v[8], 8);
+#endif
+    return v[0];
 }
 
 /* e to the x, for |x| < 80, to a relative error of 4e-6. */

@@ -11,7 +11,7 @@ from fastw2v.training._examples import CHUNK_TOKENS, Planner, Text
 from fastw2v.training._sampling import substream
 from fastw2v.training._walk import Job, Walker
 from fastw2v.training.backends import backend_names
-from fastw2v.training.merging import Factors
+from fastw2v.training.private_rows import Privacy, PrivateRows
 from fastw2v.training.sampling import Purpose, Sampler, random_stream
 from fastw2v.training.schedule import Schedule
 
@@ -126,7 +126,7 @@ def test_one_tile_of_distinct_rows_is_exact(mode, objective):
             twin.learn(example, tags, 0.1)
             for backend in on_each_backend(model):
                 walker = Walker(
-                    text, model._network(to_train=True), Factors(), learns=True, keeps_loss=True
+                    text, model._network(to_train=True), Privacy(), learns=True, keeps_loss=True
                 )
                 walker.train(Job(0, 1), Schedule(stream, 0.1, 0.1))
                 assert twin.distance() < 3e-6, (backend, size, window)
@@ -244,19 +244,21 @@ def test_score_is_the_log_likelihood_of_whole_windows(mode, size):
         assert untouched.distance() == 0
 
 
+@pytest.mark.parametrize("period", [1, 4])
 @pytest.mark.parametrize("factor", [1, 0.25])
-def test_private_rows_publish_their_share_of_a_change(factor):
+def test_private_rows_publish_their_share_of_a_change(factor, period):
     model = random_model("skip-gram", "both", 20, 9)
     network = replace(model._network(), sampler=Sampler(np.arange(1, 10), 0, 1))
     text = text_of(Corpus(random_sentences(LENGTHS, 9)), model)
     start = Twin(model).weights
-    Walker(text, network, Factors(), True, False).train(Job(0, 1), Schedule(0, 0.05, 0.05))
+    Walker(text, network, Privacy(), True, False).train(Job(0, 1), Schedule(0, 0.05, 0.05))
     shared = Twin(model).weights
     for name in MATRICES:
         getattr(network, name)[:] = start[name]
-    factors = Factors(*[np.full(4, factor, np.float32)] * 3)
-    Walker(text, network, factors, True, False).train(Job(0, 1), Schedule(0, 0.05, 0.05))
-    for name in Factors._fields:
+    rows = PrivateRows(np.full(4, factor, np.float32), np.full(4, period, np.int32))
+    walker = Walker(text, network, Privacy(rows, rows, rows), True, False)
+    walker.train(Job(0, 1), Schedule(0, 0.05, 0.05))
+    for name in Privacy._fields:
         change = shared[name] - start[name]
         change[:4] *= factor
         np.testing.assert_allclose(getattr(network, name), start[name] + change, atol=1e-6)

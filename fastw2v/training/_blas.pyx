@@ -92,15 +92,22 @@ cdef bint learn_each(const Tile *tile, const Step *step) noexcept nogil:
     return True
 
 
+cdef void prefetch_cold_rows(const Tile *tile, int width) noexcept nogil:
+    cdef int row, line
+    for row in range(tile.first_cold, tile.cold_end):
+        for line in range((width - 1) // CACHE_LINE_FLOATS + 1):
+            prefetch(tile.outputs[row] + line * CACHE_LINE_FLOATS)
+
+
 cdef int run(const Step *step) noexcept nogil:
-    cdef int at, row = 0, line
+    cdef int at
     cdef const Tile *tile
     for at in range(step.tile_count):
-        while row * step.tile_count < (at + 1) * step.upcoming_count:
-            for line in range((step.width - 1) // CACHE_LINE_FLOATS + 1):
-                prefetch(step.upcoming[row] + line * CACHE_LINE_FLOATS)
-            row += 1
+        if at < step.upcoming_count:
+            prefetch_cold_rows(&step.upcoming[at], step.width)
         tile = &step.tiles[at]
+        if not (tile.input_count and tile.output_count):
+            continue
         if not (learn_pool(tile, step) if step.pooled else learn_each(tile, step)):
             return False
     return True

@@ -1,10 +1,12 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from fastw2v.training._tile cimport MAX_TILES
+
 cdef enum:
     CHUNK = 10000  # tokens that a worker takes at a time
-    LOOKAHEAD = 5  # examples between asking for a row and using it
     LANES = 5  # stretches of a chunk that are trained in turn and share negatives
+    LOOKAHEAD = 2 * MAX_TILES  # examples that may be read past the end of a plan
 
 
 cdef struct Example:
@@ -14,6 +16,7 @@ cdef struct Example:
     int32_t after
     int64_t sentence
     int32_t first_negative  # index into `negatives`
+    int32_t known_negatives  # how many of them the example before this one has too
 
 
 @cython.final
@@ -48,7 +51,7 @@ cdef class Planner:
     cdef int64_t origin  # added to a position to number its random draw
     cdef Example *in_order
 
-    # The plan: valid until the next call, and readable for 3 * LOOKAHEAD steps past its end.
+    # The plan, which is valid until the next call.
     cdef int32_t *words
     cdef int32_t word_count
     cdef Example *examples

@@ -78,7 +78,7 @@ cdef class Planner:
         self.origin = text.origin
         self.reach = min(self.window, text.longest_sentence)
         self.memory = []
-        cdef int64_t steps = min(<int64_t>CHUNK, text.tokens.shape[0]) + 3 * LOOKAHEAD + 1
+        cdef int64_t steps = min(<int64_t>CHUNK, text.tokens.shape[0]) + LOOKAHEAD + 1
         cdef int64_t words = steps + 2 * <int64_t>self.reach
         self.words = <int32_t *>allocate(self.memory, words, sizeof(int32_t))
         self.in_order = <Example *>allocate(self.memory, words, sizeof(Example))
@@ -150,7 +150,7 @@ cdef class Planner:
             words[count] = row = word_rows[tokens[position]]
             count += is_kept(row, keep, last_keep, random_bits(stream, origin + position))
         for at in range(first, count):
-            self.in_order[at] = Example(words[at], at, at - first, count - 1 - at, sentence, 0)
+            self.in_order[at] = Example(words[at], at, at - first, count - 1 - at, sentence, 0, 0)
         self.word_count = count
 
     cdef void interleave(
@@ -166,6 +166,7 @@ cdef class Planner:
         cdef int32_t lengths[LANES]
         cdef int32_t places[LANES]
         cdef int32_t slides[LANES]
+        cdef int32_t known[LANES]
         cdef int32_t lane, turn, starts, radius, negative = self.negative
         cdef uint32_t shrinkage = self.window if self.shrink else 0
         cdef Example *example = self.examples
@@ -176,6 +177,7 @@ cdef class Planner:
             starts = lengths[lane] if lane else 0
             places[lane] = random_below(random_bits(~stream, lane) >> 32, starts)
             slides[lane] = lane * negative // lanes
+            known[(lane + 1) % lanes] = negative - ((lane + 1) * negative // lanes - slides[lane])
         for turn in range((count + lanes - 1) // lanes):
             radius = self.window - random_below(random_bits(stream, turn) >> 32, shrinkage)
             for lane in range(min(lanes, count - turn * lanes)):
@@ -184,8 +186,9 @@ cdef class Planner:
                 example.before = min(example.before, radius)
                 example.after = min(example.after, radius)
                 example.first_negative = turn * negative + slides[lane]
+                example.known_negatives = known[lane]
                 example += 1
-        for turn in range(3 * LOOKAHEAD):
+        for turn in range(LOOKAHEAD):
             example[turn] = (example - 1)[0]
 
     cdef void draw_negatives(self, uint64_t stream, bint spread) noexcept nogil:

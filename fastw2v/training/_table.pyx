@@ -2,40 +2,52 @@
 
 cimport cython
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
 
-from fastw2v.training._buffers cimport allocate
+import numpy as np
+
+from fastw2v.training.matrices import zero_matrix
+
+cdef enum:
+    ALIGNMENT = 16  # floats in a cache line: a vector that straddles two is slow to load and store
 
 
 @cython.final
 cdef class Table:
-    """The first `len(factors)` rows are private; merging.py explains the factors."""
+    """`private` is a `PrivateRows`, or None."""
 
-    def __init__(self, const float[:, ::1] matrix not None, const float[::1] factors=None):
-        self.matrix, self.factors, self.memory = matrix, factors, []
+    def __init__(self, const float[:, ::1] matrix not None, private=None):
+        self.matrix = matrix
         self.rows.shared = <float *>&matrix[0, 0] if matrix.shape[0] else NULL
         self.rows.width = matrix.shape[1]
-        self.rows.hot = 0 if factors is None else min(factors.shape[0], matrix.shape[0])
-        cdef int64_t floats = self.rows.hot * self.rows.width
-        self.rows.private = <float *>allocate(self.memory, floats, sizeof(float))
-        self.published = <float *>allocate(self.memory, floats, sizeof(float))
-        self.refresh()
+        if private is None:
+            return
+        self.factors, self.periods = private
+        cdef int64_t hot = min(self.factors.shape[0], self.periods.shape[0], matrix.shape[0])
+        if not hot:
+            return
+        self.rows.hot, self.rows.stride = hot, (self.rows.width + ALIGNMENT - 1) & -ALIGNMENT
+        self.copies = copies = zero_matrix(2 * hot, self.rows.stride)
+        copies[:hot, :self.rows.width] = np.asarray(matrix[:hot])
+        copies[hot:] = copies[:hot]
+        self.rows.private, self.merged = &self.copies[0, 0], &self.copies[hot, 0]
 
-    cdef void publish(self) noexcept nogil:
-        """Add what this worker learned since `refresh` to the shared rows."""
-        cdef int64_t row, at, width = self.rows.width
-        cdef float *shared = self.rows.shared
-        cdef const float *private = self.rows.private
-        cdef const float *published = self.published
+    cdef void merge(self, int64_t chunks) noexcept nogil:
+        """Add this worker's changes to the shared rows, and take those as its own.
+
+        That is done for the rows whose period divides `chunks`, and so for all if it is 0.
+        """
+        cdef Rows rows = self.rows
+        cdef int64_t row, at
+        cdef float *shared
+        cdef float *private
+        cdef float *merged
         cdef float factor
-        for row in range(self.rows.hot):
-            factor = self.factors[row]
-            for at in range(row * width, (row + 1) * width):
-                shared[at] += factor * (private[at] - published[at])
-
-    cdef void refresh(self) noexcept nogil:
-        """Take the shared rows as this worker's own."""
-        cdef size_t size = self.rows.hot * self.rows.width * sizeof(float)
-        if size:
-            memcpy(self.published, self.rows.shared, size)
-            memcpy(self.rows.private, self.published, size)
+        for row in range(rows.hot):
+            if chunks & (self.periods[row] - 1):
+                continue
+            shared, factor = rows.shared + row * rows.width, self.factors[row]
+            private, merged = rows.private + row * rows.stride, self.merged + row * rows.stride
+            for at in range(rows.width):
+                shared[at] = private[at] = merged[at] = (
+                    shared[at] + factor * (private[at] - merged[at])
+                )

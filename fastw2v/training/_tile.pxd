@@ -7,6 +7,7 @@ cdef extern from "tile.h" nogil:
     enum:
         MAX_TILES
         MAX_BLOCK_INPUTS
+        MAX_LANES
 
     ctypedef struct Likelihood:
         double log_part
@@ -22,15 +23,17 @@ cdef extern from "tile.h" nogil:
         int output_count
         float input_scale
         float sink_scale
+        int first_cold
+        int cold_end
 
     ctypedef struct Step:
-        Tile tiles[MAX_TILES]
+        const Tile *tiles
         int tile_count
         int width
         bint pooled
         bint outputs_learn
         float rate
-        float **upcoming
+        const Tile *upcoming
         int upcoming_count
         Likelihood *likelihood
         int max_outputs

@@ -2,8 +2,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.training._examples import Text
-from fastw2v.training.merging import Factors
 from fastw2v.training.network import Network
+from fastw2v.training.private_rows import Privacy
 from fastw2v.training.schedule import Schedule
 
 class Job:
@@ -18,7 +18,7 @@ class Job:
 
 class Walker:
     def __init__(
-        self, text: Text, network: Network, factors: Factors, learns: bool, keeps_loss: bool
+        self, text: Text, network: Network, privacy: Privacy, learns: bool, keeps_loss: bool
     ) -> None: ...
     @property
     def loss(self) -> float: ...

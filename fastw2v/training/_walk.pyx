@@ -5,7 +5,8 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from fastw2v.training._buffers cimport allocate
-from fastw2v.training._examples cimport CHUNK, LANES, Text
+from fastw2v.training._chooser cimport Chooser
+from fastw2v.training._examples cimport CHUNK, LANES, Planner, Text
 from fastw2v.training._learner cimport Learner
 from fastw2v.training._random cimport random_bits, start_vector
 from fastw2v.training._tile cimport Likelihood, counter_add, counter_read, likelihood_loss
@@ -51,11 +52,15 @@ cdef class Job:
 cdef class Walker:
     """One worker's walk."""
 
+    cdef Planner planner
+    cdef Chooser chooser
     cdef Learner learner
     cdef Text text
 
-    def __init__(self, Text text not None, network, factors, bint learns, bint keeps_loss):
-        self.text, self.learner = text, Learner(text, network, learns, factors)
+    def __init__(self, Text text not None, network, privacy, bint learns, bint keeps_loss):
+        self.text, self.planner = text, Planner(text, network)
+        self.chooser = Chooser(self.planner, network, learns, privacy)
+        self.learner = Learner(self.chooser, network)
         if keeps_loss:
             self.learner.step.likelihood = &self.learner.likelihood
 
@@ -68,12 +73,11 @@ cdef class Walker:
         cdef uint64_t stream = schedule.stream
         cdef double first_rate = schedule.first_rate, last_rate = schedule.last_rate
         cdef double tokens = schedule.tokens, progress
-        cdef int64_t chunk, start, end
-        cdef bint is_fresh = True
+        cdef int64_t chunk, start, end, done = 0
         with nogil:
             while (chunk := job.claim(1)) < job.end:
-                if not is_fresh:
-                    self.refresh_rows()
+                if done:
+                    self.merge_rows(done)
                 start = max(chunk * CHUNK - self.text.origin, 0)
                 end = min((chunk + 1) * CHUNK - self.text.origin, self.text.tokens.shape[0])
                 progress = min(chunk * CHUNK / tokens, 1.0)
@@ -81,19 +85,19 @@ cdef class Walker:
                     job, start, end, stream, first_rate + (last_rate - first_rate) * progress, LANES
                 ))
                 counter_add(&job.token_count, end - start)
-                self.publish_rows()
-                is_fresh = False
+                done += 1
+            self.merge_rows(0)
 
     def infer(self, Job job not None, uint64_t seed, const float[::1] rates, float[:, ::1] vectors):
         """Fit a row of `vectors` to each document, at one rate an epoch."""
         cdef int64_t first, document
         cdef int size = vectors.shape[1]
-        self.learner.document = <float *>allocate(self.learner.memory, size, sizeof(float))
+        self.chooser.document = <float *>allocate(self.learner.memory, size, sizeof(float))
         with nogil:
             while (first := job.claim(DOCUMENT_GROUP)) < job.end:
                 for document in range(first, min(first + DOCUMENT_GROUP, job.end)):
                     self.infer_document(job, document, seed, rates)
-                    memcpy(&vectors[document, 0], self.learner.document, size * sizeof(float))
+                    memcpy(&vectors[document, 0], self.chooser.document, size * sizeof(float))
 
     def score(self, Job job not None, float[::1] log_likelihoods):
         """Measure each sentence's log-likelihood."""
@@ -118,9 +122,9 @@ cdef class Walker:
             stream = random_bits(stream, row + 1)
             known += row >= 0
         if not known:
-            memset(self.learner.document, 0, self.learner.size * sizeof(float))
+            memset(self.chooser.document, 0, self.learner.size * sizeof(float))
             return
-        start_vector(self.learner.document, self.learner.size, ~stream)
+        start_vector(self.chooser.document, self.learner.size, ~stream)
         for epoch in range(rates.shape[0]):
             self.walk_sentence(job, document, random_bits(stream, epoch), rates[epoch])
 
@@ -129,7 +133,7 @@ cdef class Walker:
     ) noexcept nogil:
         """Walk one sentence as if it were the whole text."""
         cdef int64_t start = self.text.offsets[sentence], end = self.text.offsets[sentence + 1]
-        self.learner.planner.origin = -start
+        self.planner.origin = -start
         while start < end and not counter_read(&job.stopped):
             self.walk(job, start, min(start + CHUNK, end), stream, rate, 1)
             start += CHUNK
@@ -137,18 +141,13 @@ cdef class Walker:
     cdef int32_t walk(
         self, Job job, int64_t start, int64_t end, uint64_t stream, float rate, int lanes
     ) noexcept nogil:
-        cdef int32_t count = self.learner.planner.plan(start, end, stream, lanes)
+        cdef int32_t count = self.planner.plan(start, end, stream, lanes)
         if not self.learner.learn(count, rate, &job.stopped):
             counter_add(&job.diverged_count, 1)
             counter_add(&job.stopped, 1)
         return count
 
-    cdef void publish_rows(self) noexcept nogil:
-        self.learner.words.publish()
-        self.learner.sampled.publish()
-        self.learner.nodes.publish()
-
-    cdef void refresh_rows(self) noexcept nogil:
-        self.learner.words.refresh()
-        self.learner.sampled.refresh()
-        self.learner.nodes.refresh()
+    cdef void merge_rows(self, int64_t chunks) noexcept nogil:
+        self.chooser.words.merge(chunks)
+        self.chooser.sampled.merge(chunks)
+        self.chooser.nodes.merge(chunks)

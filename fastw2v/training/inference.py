@@ -11,8 +11,8 @@ from fastw2v.text.corpus import Corpus
 from fastw2v.text.vocabulary import rows_of
 from fastw2v.training._examples import Text
 from fastw2v.training._walk import Job, Walker
-from fastw2v.training.merging import Factors
 from fastw2v.training.network import Combine, Network
+from fastw2v.training.private_rows import Privacy
 from fastw2v.training.sampling import Sampler
 from fastw2v.training.sources import whole_piece
 from fastw2v.training.threads import Crew
@@ -71,7 +71,7 @@ def _walk_frozen(
     job = Job(0, len(corpus))
 
     def work() -> None:
-        walk(Walker(text, network, Factors(), learns=False, keeps_loss=False), job)
+        walk(Walker(text, network, Privacy(), learns=False, keeps_loss=False), job)
 
     rows = 1 + network.negative + network.window
     if len(corpus.tokens) * passes * rows * network.width < _SMALL_JOB:

@@ -12,31 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.training._examples import CHUNK_TOKENS
 from fastw2v.training.network import Combine, Network
 
 # The logistic loss curves by at most 0.25 for each unit of x . x, and few pairs are at that peak.
 # At 0.1, merges overshoot.
 LOGISTIC_CURVATURE = 0.18
-# The mean square of the rows along the direction that they all share, as is usual for text.
-_STIFFEST_DIRECTION = 12.0
-# Scaling a row's changes down slows its learning, which only the very hottest rows can afford.
-# Two workers can do without it: at worst their sum lands as far past the resting point as it began.
-# Only the top of the tree, which every word passes, is at that worst.
-_PRIVATE_ROWS_OF_TWO = 512
-_PRIVATE_ROWS_OF_MANY = 32
-# With fewer merges than this in an epoch, replicas would barely see each other's work.
-_FEWEST_ROUNDS = 8
 
 Values = NDArray[np.float64]
-
-
-class Factors(NamedTuple):
-    """For each matrix, what a worker's changes to its first rows are scaled by."""
-
-    words: NDArray[np.float32] | None = None
-    sampled: NDArray[np.float32] | None = None
-    nodes: NDArray[np.float32] | None = None
 
 
 class Visits(NamedTuple):
@@ -45,6 +27,7 @@ class Visits(NamedTuple):
     words: Values
     sampled: Values
     nodes: Values
+    pairs: float  # all that a token of text gives
 
 
 def merge_factor(pull: Values, replicas: float) -> Values:
@@ -74,21 +57,5 @@ def row_visits(network: Network, rows: int | None = None) -> Visits:
     if network.combine == Combine.EACH and network.reads_words:
         inputs = mean_context(network)
     words = sampler.centres[:rows] * outputs if network.reads_words else np.empty(0)
-    return Visits(words * inputs, sampled * inputs, nodes[:rows] * inputs)
-
-
-def private_row_factors(network: Network, workers: int, rate: float, tokens: float) -> Factors:
-    """Choose the rows that each worker copies, so that cores do not fight over them.
-
-    A worker adds its changes to the shared rows, and takes fresh copies, after each chunk.
-    """
-    if workers < 2 or tokens < _FEWEST_ROUNDS * workers * CHUNK_TOKENS:
-        return Factors()
-    pull = rate * CHUNK_TOKENS * LOGISTIC_CURVATURE * _STIFFEST_DIRECTION
-    visits = row_visits(network, _PRIVATE_ROWS_OF_MANY)
-    factors = Factors(*(merge_factor(pull * each, workers).astype(np.float32) for each in visits))
-    if workers > 2:
-        return factors
-    whole, nodes = np.ones((2, _PRIVATE_ROWS_OF_TWO), np.float32)
-    nodes[: len(visits.nodes)] = factors.nodes
-    return Factors(whole if network.reads_words else None, whole, nodes)
+    pairs = sampler.kept * outputs * inputs
+    return Visits(words * inputs, sampled * inputs, nodes[:rows] * inputs, pairs)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from fastw2v.training._examples import Text
 from fastw2v.training._walk import Job, Walker
 from fastw2v.training.batches import Batch
-from fastw2v.training.merging import private_row_factors
 from fastw2v.training.network import Network
+from fastw2v.training.private_rows import choose_private_rows
 from fastw2v.training.progress import Advance
 from fastw2v.training.schedule import Schedule, Totals
 from fastw2v.training.threads import Crew
@@ -76,10 +76,10 @@ class Trainer:
         """Set the workers to these chunks."""
         job = self._job = Job(chunks.start, chunks.stop)
         workers = min(self._crew.workers, len(chunks))
-        factors = private_row_factors(network, workers, schedule.first_rate, schedule.tokens)
+        privacy = choose_private_rows(network, workers, len(chunks), schedule)
 
         def work() -> float:
-            walker = Walker(text, network, factors, learns=True, keeps_loss=self.keeps_loss)
+            walker = Walker(text, network, privacy, learns=True, keeps_loss=self.keeps_loss)
             walker.train(job, schedule)
             return walker.loss
 
