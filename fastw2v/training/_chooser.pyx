@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from fastw2v.training._buffers cimport allocate
-from fastw2v.training._examples cimport CHUNK, Example, Planner, Text
+from fastw2v.training._examples cimport CHUNK, Example, Planner
 from fastw2v.training._table cimport Rows, Table, row_at
 from fastw2v.training._tile cimport MAX_LANES, MAX_TILES, Tile, prefetch
 
