@@ -3,6 +3,10 @@
 
 /* Six inputs and their six errors, or twelve sums, leave room in sixteen registers. */
 #define BLOCK 6
+/* The vectors of input that an update holds, beside as many of error. */
+#define HELD (BLOCK * REGISTERS / 16)
+/* The most vectors of a row in one pass. More would leave much of a short row to single ones. */
+#define PASS_VECTORS 3
 
 /* Run PASS(vectors, at, lanes) over a row, up to `most` vectors at a time. `lanes` leaves out the
  * tail's overlap. The tail goes first, so that its store has drained before the vector that it
@@ -99,7 +103,7 @@ INLINE void update_output(const int m, const int vectors, float *row, const floa
 /* One pass over a few vectors of every row, which updates both sides of the block. */
 INLINE void update_pass(const int m, const int vectors, const int fixed, ptrdiff_t at, Mask lanes,
                         const Update *update) {
-    Vector input[BLOCK], error[BLOCK] = {0};
+    Vector input[HELD], error[HELD] = {0};
     UNROLLED for (int i = 0; i < m; i++) {
         const float *row = row_from(vectors, update->inputs[i], at);
         UNROLLED for (int k = 0; k < vectors; k++) {
@@ -142,7 +146,7 @@ INLINE void update_block(const int m, const int fixed, Block *block, const Work 
 #define UPDATE_PASS(vectors, at, lanes)             \
     (fixed ? (void)0 : prefetch_row(block, shape)), \
         update_pass(m, vectors, fixed, at, lanes, &update)
-    OVER_ROW(shape, BLOCK / m, UPDATE_PASS);
+    OVER_ROW(shape, HELD / m < PASS_VECTORS ? HELD / m : PASS_VECTORS, UPDATE_PASS);
     while (block->cold_count) prefetch_row(block, shape);
 }
 

@@ -13,7 +13,7 @@
 #define WAITING_INPUTS 5
 #define WAITING_FLOATS 2500
 /* Tiles between prefetching a row and using it. */
-#define PREFETCH_LEAD 2
+#define PREFETCH_LEAD 3
 /* The last of a tile's cold rows, whose pages are asked for a whole step ahead. */
 #define COLDEST_ROWS 3
 

@@ -86,15 +86,16 @@ INLINE void score_stretch(const int vectors, Stretch stretch, const Block *block
 /* error += gradient * row, and row += gradient * input. The last two vectors may overlap, so both
  * are read before either is written. They then agree on the floats that they share. */
 INLINE void update_row(const int vectors, Stretch stretch, float *row, Vector gradient,
-                       const float *input, Vector *error) {
+                       const float *input, const Vector *held, Vector *error) {
     Vector updated[STRETCH];
     EACH_VECTOR(k) {
-        /* No register is left to hold the last two in, so they are loaded for each use. */
-        const int may_overlap = k >= vectors - 2;
+        /* Of sixteen registers none is left for the last two, so they are loaded for each use. */
+        const int may_overlap = k >= vectors - 2, reload = may_overlap && REGISTERS == 16;
         Vector output = load(VECTOR(row, k));
-        error[k] += gradient * (may_overlap ? output : (output = in_register(output)));
-        if (may_overlap) output = load(VECTOR(row = rebased(row, 0), k));
-        updated[k] = sum_to_store(output, gradient * load(VECTOR(input, k)));
+        error[k] += gradient * (reload ? output : (output = in_register(output)));
+        if (reload) output = load(VECTOR(row = rebased(row, 0), k));
+        const Vector factor = REGISTERS == 16 ? load(VECTOR(input, k)) : held[k];
+        updated[k] = sum_to_store(output, gradient * factor);
         if (!may_overlap) store(VECTOR(row, k), updated[k]);
     }
     EACH_VECTOR(k) if (k >= vectors - 2) store(VECTOR(row, k), updated[k]);
@@ -123,9 +124,11 @@ INLINE void update_stretch(const int vectors, Stretch stretch, const Block *bloc
     const int count = block->tile->output_count;
     Vector error[STRETCH] = {0};
     if (work->step->outputs_learn) {
+        Vector held[STRETCH]; /* the input, for CPUs with registers to spare */
+        EACH_VECTOR(k) held[k] = load(VECTOR(input, k));
         for (int j = 0; j < count; j++) {
             float *row = rebased(outputs[j], stretch.at);
-            update_row(vectors, stretch, row, splat(gradients[j]), input, error);
+            update_row(vectors, stretch, row, splat(gradients[j]), input, held, error);
         }
     } else {
         for (int j = 0; j < count; j++) {
