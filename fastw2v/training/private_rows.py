@@ -29,6 +29,9 @@ _MOST_ROWS = 4096
 # A row with this share of all visits is merged after each chunk, and a colder one less often.
 _BUSY_SHARE = 4e-3
 _LONGEST_PERIOD = 32
+# Rows that lag slow the start of training, which a short run does not make up for. So periods
+# grow only as far as leaves this many merges in an epoch.
+_MERGES_AN_EPOCH = 256
 # A merge costs about as much as this many visits to a shared row.
 _FEWEST_VISITS = 3
 
@@ -63,7 +66,7 @@ def choose_private_rows(network: Network, workers: int, chunks: int, schedule: S
         )
     # Two workers need no scaling: at worst their sum lands as far past the resting point as it
     # began. Only the top of the tree, which every word passes, is at that worst.
-    longest = min(_LONGEST_PERIOD, rounds / _FEWEST_ROUNDS, max(chunks / workers / 2, 1))
+    longest = max(min(_LONGEST_PERIOD, rounds / _MERGES_AN_EPOCH, chunks / workers / 2), 1)
     words, sampled, nodes = (
         _summed(each / visits.pairs, longest)
         for each in (visits.words, visits.sampled, visits.nodes)
