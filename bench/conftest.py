@@ -3,10 +3,14 @@
 import dataclasses
 import gc
 import json
+import statistics
 from pathlib import Path
 
 import pytest
 from harness import seconds, side_by_side, write_lines, zipf_sentences
+from modes import word_counts
+
+from fastw2v import KeyedVectors
 
 ROWS = pytest.StashKey[list]()
 HEADER = ["Work", "fastw2v", "Peer", "Unit", "Ratio", "Note"]
@@ -49,6 +53,15 @@ def corpus_path(pytestconfig, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tenfold_path(corpus_path, tmp_path_factory):
+    path = tmp_path_factory.mktemp("tenfold") / "text"
+    with open(path, "wb") as file:
+        file.writelines([corpus_path.read_bytes()] * 10)
+    yield path
+    path.unlink()
+
+
+@pytest.fixture(scope="session")
 def sentences(corpus_path):
     with open(corpus_path, encoding="utf-8") as file:
         lists = [line.split() for line in file]
@@ -82,17 +95,23 @@ def compare(benchmark, report, pytestconfig):
 
 @pytest.fixture(scope="session")
 def quality(pytestconfig):
-    """Describe a table of vectors, ours or gensim's, by its scores on the sets that were given."""
+    """Describe tables of vectors, ours or gensim's, by their mean scores on the given sets."""
     analogies, pairs = map(pytestconfig.getoption, ("analogies", "pairs"))
 
-    def describe(wv):
-        from fastw2v import KeyedVectors
-
-        wv, scores = KeyedVectors.from_arrays(list(wv.index_to_key), wv.vectors), []
+    def scores(table):
+        wv = KeyedVectors.from_arrays(list(table.index_to_key), table.vectors)
         if analogies:
-            scores.append(wv.evaluate_word_analogies(analogies, restrict_vocab=30_000)[0])
+            yield wv.evaluate_word_analogies(analogies, restrict_vocab=30_000)[0]
         if pairs:
-            scores.append(wv.evaluate_word_pairs(pairs)[1][0])
-        return " / ".join(f"{score:.3f}" for score in scores)
+            yield wv.evaluate_word_pairs(pairs)[1][0]
+
+    def describe(*tables):
+        sets = zip(*map(scores, tables), strict=True)
+        return " / ".join(f"{statistics.mean(each):.3f}" for each in sets)
 
     return describe
+
+
+@pytest.fixture(scope="session")
+def counts(sentences):
+    return word_counts(sentences)

@@ -1,5 +1,6 @@
 """Timing two things side by side, measuring memory, and making text to time them on."""
 
+import gzip
 import statistics
 import subprocess
 import sys
@@ -73,6 +74,12 @@ def write_lines(path, sentences):
     with open(path, "w", encoding="utf-8") as file:
         file.writelines(" ".join(sentence) + "\n" for sentence in sentences)
     return path
+
+
+def gzipped(path, folder):
+    packed = folder / "text.gz"
+    packed.write_bytes(gzip.compress(path.read_bytes(), compresslevel=1))
+    return str(packed)
 
 
 def count_words(sentences):

@@ -1,13 +1,11 @@
 """Whole calls as users make them, through each interface."""
 
-import gzip
-import shutil
 import subprocess
 import sys
 
 import gensim.models
 import pytest
-from harness import count_words, sample_of, write_lines
+from harness import count_words, gzipped, sample_of, write_lines
 
 import fastw2v
 
@@ -37,15 +35,14 @@ def test_constructor(source, compare, sentences, workers, tmp_path):
     """The default settings: CBOW, for five epochs."""
     sample = sample_of(sentences, SAMPLE_WORDS)
     path = write_lines(tmp_path / "text", sample)
-    with open(path, "rb") as plain, gzip.open(f"{path}.gz", "wb", compresslevel=1) as packed:
-        shutil.copyfileobj(plain, packed)
+    packed = gzipped(path, tmp_path)
 
     def construct(library):
         text = {
             "lists": {"sentences": sample},
             "an iterable": {"sentences": Restartable(sample)},
             "a file": {"corpus_file": str(path)},
-            "a gzip file": {"sentences": library.word2vec.LineSentence(f"{path}.gz")},
+            "a gzip file": {"sentences": library.word2vec.LineSentence(packed)},
         }[source]
         return lambda: library.Word2Vec(**text, workers=workers)
 

@@ -1,9 +1,7 @@
 """Peak memory of whole processes, not counting mapped files, beside the size of their matrices."""
 
-import shutil
-
 import pytest
-from harness import Row, run_python, sample_of, write_lines, zipf_sentences
+from harness import Row, gzipped, run_python, sample_of, write_lines, zipf_sentences
 
 SCRIPT = """
 import sys, time
@@ -21,6 +19,14 @@ speed = model.corpus_total_words / (time.perf_counter() - started)
 open(result, "w").write(f"{{sum(table.nbytes for table in tables)}} {{speed}}")
 """
 FROM_FILE = "Word2Vec(corpus_file=path, **settings)"
+TRANSFORM = """
+import sys
+from fastw2v import ContextVectorizer, Word2Vec
+path, workers = sys.argv[1], int(sys.argv[2])
+model = Word2Vec(corpus_file=path, epochs=1, workers=workers)
+instances = ((tokens, 0) for tokens in map(str.split, open(path, encoding="utf-8")) if tokens)
+ContextVectorizer(model, workers=workers).transform(instances)
+"""
 
 
 @pytest.fixture
@@ -38,6 +44,7 @@ def measure(report, workers, tmp_path):
     ("name", "call"),
     [
         ("a file", FROM_FILE),
+        ("lists", "Word2Vec(list(Lines()), **settings)"),
         ("an iterable", "Word2Vec(Lines(), **settings)"),
         ("a generator", "Word2Vec(iter(Lines()), **settings)"),
     ],
@@ -46,13 +53,24 @@ def test_interface(name, call, measure, corpus_path):
     measure(name, call, corpus_path)
 
 
-def test_ten_times_the_corpus(measure, corpus_path, tmp_path):
-    with open(tmp_path / "text", "wb") as large:
-        for _ in range(10):
-            with open(corpus_path, "rb") as once:
-                shutil.copyfileobj(once, large)
-    measure("ten times the file", FROM_FILE, tmp_path / "text")
-    (tmp_path / "text").unlink()
+def test_compressed_file(measure, corpus_path, tmp_path):
+    measure("a gzip file", FROM_FILE, gzipped(corpus_path, tmp_path))
+
+
+def test_command_line(report, corpus_path, workers, tmp_path):
+    flags = ["-train", corpus_path, "-threads", workers, "-output", tmp_path / "out", "-debug", 0]
+    peak = run_python("-m", "fastw2v", "train", "-iter", 1, *flags)
+    report(Row("peak memory: `fastw2v train`", "MB", peak))
+
+
+def test_transformer(report, sentences, workers, tmp_path):
+    path = write_lines(tmp_path / "text", sample_of(sentences, 1_000_000))
+    peak = run_python("-c", TRANSFORM, path, workers)
+    report(Row("peak memory: training on 1M words, then ContextVectorizer on them", "MB", peak))
+
+
+def test_ten_times_the_corpus(measure, tenfold_path):
+    measure("ten times the file", FROM_FILE, tenfold_path)
 
 
 @pytest.mark.parametrize("hs", [0, 1])

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -90,7 +91,8 @@ def test_merging_a_corpus(compare, corpus, corpus_path, phrases, workers):
 
 
 @pytest.mark.parametrize("scheme", ["window", "pyramid", "fullsent"])
-def test_context_vectors(compare, sentences, tables, workers, scheme):
+@pytest.mark.parametrize("interface", ["context_vectors", "ContextVectorizer"])
+def test_context_vectors(compare, sentences, tables, workers, interface, scheme):
     ours, theirs = tables
     instances = [tokens for tokens in sentences if tokens]
     sample = sample_of(instances, 400_000)  # The peer's time is in proportion to the text.
@@ -107,11 +109,16 @@ def test_context_vectors(compare, sentences, tables, workers, scheme):
         weights = pyramid[9 - focus + start :][: len(near)] if scheme == "pyramid" else None
         return theirs.get_mean_vector(near, weights, pre_normalize=False)
 
-    def all_at_once():
-        return fastw2v.context_vectors(ours, instances, foci, scheme, mean=True, workers=workers)
-
+    options = {"scheme": scheme, "mean": True, "workers": workers}
+    all_at_once = {
+        "context_vectors": partial(fastw2v.context_vectors, ours, instances, foci, **options),
+        "ContextVectorizer": partial(
+            fastw2v.ContextVectorizer(ours, **options).transform,
+            list(zip(instances, foci, strict=True)),
+        ),
+    }[interface]
     compare(
-        f"context_vectors, {scheme}, against get_mean_vector",
+        f"{interface}, {scheme}, against get_mean_vector",
         all_at_once,
         lambda: np.array(list(map(one, sample))),
         words=count_words(instances),

@@ -4,16 +4,19 @@ import contextlib
 
 import gensim.models
 import pytest
-from harness import Row
+from harness import Row, sample_of
 from lock_step import lock_step
 from modes import ALPHA, MODES
 
 import fastw2v
 
+# Words of the corpus, seeds to average over, and settings.
 CASES = {
-    "5 epochs": {},
-    "1 epoch": {"epochs": 1},
-    "size 300": {"vector_size": 300},
+    "5 epochs": (None, 1, {}),
+    "1 epoch": (None, 3, {"epochs": 1}),
+    "size 300": (None, 1, {"vector_size": 300}),
+    "100,000 words": (100_000, 10, {}),
+    "100,000 words, 50 epochs": (100_000, 5, {"epochs": 50}),
 }
 
 
@@ -27,9 +30,14 @@ def _needs_a_judge(pytestconfig):
 @pytest.mark.parametrize("mode", MODES)
 def test_beside_gensim(mode, case, report, quality, sentences, workers):
     """gensim is given a list. With corpus_file its rate depends on its number of workers."""
-    settings = {"alpha": ALPHA, "workers": workers, **MODES[mode], **CASES[case]}
-    ours, theirs = (library.Word2Vec(sentences, **settings) for library in (fastw2v, gensim.models))
-    report(Row(f"quality: {mode}, {case}", note=f"{quality(ours.wv)} against {quality(theirs.wv)}"))
+    words, seeds, settings = CASES[case]
+    text = sample_of(sentences, words) if words else sentences
+    settings = {"alpha": ALPHA, "workers": workers, **MODES[mode], **settings}
+    scores = (
+        quality(*(library.Word2Vec(text, seed=1 + n, **settings).wv for n in range(seeds)))
+        for library in (fastw2v, gensim.models)
+    )
+    report(Row(f"quality: {mode}, {case}", note=" against ".join(scores)))
 
 
 @pytest.mark.parametrize("count", [1, 4, 16, 64])

@@ -1,11 +1,8 @@
 """Reading text: speed beside gensim, and memory."""
 
-import gzip
-import shutil
-
 import pytest
 from gensim import models as gensim
-from harness import Row, run_python
+from harness import Row, gzipped, run_python
 
 import fastw2v
 
@@ -27,9 +24,7 @@ def test_vocabulary_from_lists(compare, sentences, workers):
 
 
 def test_vocabulary_from_a_compressed_file(compare, corpus_path, workers, tmp_path):
-    path = str(tmp_path / "text.gz")
-    with open(corpus_path, "rb") as plain, gzip.open(path, "wb", compresslevel=1) as packed:
-        shutil.copyfileobj(plain, packed)
+    path = gzipped(corpus_path, tmp_path)
     compare(
         "build_vocab from a .gz file",
         lambda: fastw2v.Word2Vec(workers=workers).build_vocab(fastw2v.LineSentence(path)),

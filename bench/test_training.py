@@ -1,11 +1,9 @@
 """A call to `train` after `build_vocab`, beside gensim's faster input."""
 
-import statistics
-
 import gensim.models
 import numpy as np
 import pytest
-from harness import Row, count_words, sample_of, seconds, write_lines, zipf_sentences
+from harness import count_words, sample_of, seconds, write_lines, zipf_sentences
 from modes import MODES, built, faster_gensim_input, gensim_epochs, word_counts
 
 import fastw2v
@@ -25,11 +23,6 @@ SHAPES = ("3-token sentences", "one line", "graph walks", "million words")
 # Away from the headline, gensim gets about this long a round, and fastw2v this many times its text.
 PEER_SECONDS = 1.2
 TEXT_RATIO = 8
-
-
-@pytest.fixture(scope="module")
-def counts(sentences):
-    return word_counts(sentences)
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +61,7 @@ def test_headline(mode, compare, quality, peer_input, counts, sentences, corpus_
 def compare_samples(compare, peer_input, workers, tmp_path):
     """Compare speeds on samples of a text, with the vocabulary of all of it."""
 
-    def run(name, mode, counts, sentences, reshape=lambda text: text, **settings):
+    def run(name, mode, counts, sentences, reshape=lambda text: text, corpus=None, **settings):
         settings = {"workers": workers, **MODES[mode], **settings}
         ours = built(fastw2v, counts, **settings)
         settings.pop("backend", None)
@@ -77,8 +70,9 @@ def compare_samples(compare, peer_input, workers, tmp_path):
         gensim_epoch = gensim_epochs(theirs, trial, None)["list"]
         words = count_words(trial) * PEER_SECONDS / min(seconds(gensim_epoch) for _ in range(2))
         text = sample_of(sentences, words)
-        corpus = fastw2v.Corpus(reshape(sample_of(sentences, words * TEXT_RATIO)))
-        ours.train(corpus, epochs=1)
+        if corpus is None:
+            corpus = fastw2v.Corpus(reshape(sample_of(sentences, words * TEXT_RATIO)))
+            ours.train(corpus, epochs=1)
         path = write_lines(tmp_path / "text", reshape(text))
         compare(
             f"{mode}, {name}",
@@ -117,18 +111,12 @@ def test_shape(mode, shape, compare_samples, counts, sentences):
         compare_samples("a million-word vocabulary", mode, frequent, text)
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_two_workers_against_one(mode, report, counts, sentences):
-    corpus = fastw2v.Corpus(sample_of(sentences, 4_000_000))
-    model = built(fastw2v, counts, **MODES[mode])
-
-    def speed(workers):
-        model.workers = workers
-        return len(corpus.tokens) / seconds(lambda: model.train(corpus, epochs=1)) / 1e6
-
-    ones, twos = np.array([(speed(1), speed(2)) for _ in range(6)][1:]).T
-    medians = map(statistics.median, (twos, ones, twos / ones))
-    report(Row(f"{mode}, 2 workers against 1", "M words/s", *medians))
+@pytest.mark.parametrize("mode", ["skip-gram", "CBOW"])
+def test_ten_times_the_corpus(mode, compare_samples, counts, sentences, tenfold_path):
+    """Every word is then frequent enough for the vocabulary. gensim is timed on a sample."""
+    tenfold = {word: 10 * count for word, count in counts.items()}
+    corpus = fastw2v.Corpus.from_file(tenfold_path)
+    compare_samples("ten times the text", mode, tenfold, sentences, corpus=corpus)
 
 
 def random_walks(nodes, walks, length, degree=10):

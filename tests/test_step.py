@@ -102,35 +102,49 @@ def test_the_loss_is_the_logistic_one():
     assert loss == pytest.approx(-np.log(3 / 4) - np.log(1 / 4))
 
 
+def check_one_tile(mode, objective, size, window):
+    tags = [5, 2] if mode in DOCUMENT_MODES else []
+    corpus = Corpus([list(range(7, 20))])
+    options = {"window": window, "shrink_windows": False, "locks": window == 3}
+    model = random_model(mode, objective, size, 64, spread=size**0.25, **options)
+    rows = np.array(corpus.words, np.int32), np.int32(tags), np.int64([0, len(tags)])
+    # Only the first token lies in chunk 0.
+    text = Text(corpus.tokens, corpus.offsets, *rows, origin=CHUNK_TOKENS - 1)
+    planner = Planner(text, model._network())
+    stream, example = next(
+        (stream, example)
+        for stream in range(1, 1000)
+        for example in planner.describe(0, 1, stream)
+        if len(set(example[-1])) == len(example[-1])
+    )
+    twin = Twin(model)
+    twin.learn(example, tags, 0.1)
+    for backend in on_each_backend(model):
+        network = model._network(to_train=True)
+        walker = Walker(text, network, Privacy(), learns=True, keeps_loss=True)
+        walker.train(Job(0, 1), Schedule(stream, 0.1, 0.1))
+        assert twin.distance() < 3e-6, (backend, size, window)
+        assert walker.loss == pytest.approx(twin.loss, rel=1e-5)
+
+
 @every_objective
 @every_mode
 def test_one_tile_of_distinct_rows_is_exact(mode, objective):
-    tags = [5, 2] if mode in DOCUMENT_MODES else []
-    corpus = Corpus([list(range(7, 20))])
+    most = 4 if mode in DOCUMENT_MODES else 6
     for number, size in enumerate(SIZES):
         # Blocks of one to six inputs each have a kernel.
-        for window in range(1 + number % 2, 7 - len(tags), 2 if size < 100 else 1):
-            options = {"window": window, "shrink_windows": False, "locks": window == 3}
-            model = random_model(mode, objective, size, 64, spread=size**0.25, **options)
-            rows = np.array(corpus.words, np.int32), np.int32(tags), np.int64([0, len(tags)])
-            # Only the first token lies in chunk 0.
-            text = Text(corpus.tokens, corpus.offsets, *rows, origin=CHUNK_TOKENS - 1)
-            planner = Planner(text, model._network())
-            stream, example = next(
-                (stream, example)
-                for stream in range(1, 1000)
-                for example in planner.describe(0, 1, stream)
-                if len(set(example[-1])) == len(example[-1])
-            )
-            twin = Twin(model)
-            twin.learn(example, tags, 0.1)
-            for backend in on_each_backend(model):
-                walker = Walker(
-                    text, model._network(to_train=True), Privacy(), learns=True, keeps_loss=True
-                )
-                walker.train(Job(0, 1), Schedule(stream, 0.1, 0.1))
-                assert twin.distance() < 3e-6, (backend, size, window)
-                assert walker.loss == pytest.approx(twin.loss, rel=1e-5)
+        for window in range(1 + number % 2, most + 1, 2 if size < 100 else 1):
+            check_one_tile(mode, objective, size, window)
+
+
+@pytest.mark.parametrize(
+    ("mode", "objective", "window"),
+    [("cbow-mean", "negative-5", 4), ("skip-gram", "negative-5", 2), ("skip-gram", "hs", 5)],
+)
+def test_rows_of_every_length(mode, objective, window):
+    # Each number of vectors in a stretch has a kernel, and a row's tail may have any length.
+    for size in (*range(1, 34), *range(35, 450, 7)):
+        check_one_tile(mode, objective, size, window)
 
 
 def replay(mode, objective, size, lengths, words=9, spoil=lambda plan: plan, **options):
@@ -244,21 +258,24 @@ def test_score_is_the_log_likelihood_of_whole_windows(mode, size):
         assert untouched.distance() == 0
 
 
-@pytest.mark.parametrize("period", [1, 4])
+@pytest.mark.parametrize("period", [1, 2, 4])
 @pytest.mark.parametrize("factor", [1, 0.25])
-def test_private_rows_publish_their_share_of_a_change(factor, period):
+def test_private_rows_publish_their_share_of_a_change_each_period(factor, period):
     model = random_model("skip-gram", "both", 20, 9)
     network = replace(model._network(), sampler=Sampler(np.arange(1, 10), 0, 1))
-    text = text_of(Corpus(random_sentences(LENGTHS, 9)), model)
-    start = Twin(model).weights
-    Walker(text, network, Privacy(), True, False).train(Job(0, 1), Schedule(0, 0.05, 0.05))
-    shared = Twin(model).weights
-    for name in MATRICES:
-        getattr(network, name)[:] = start[name]
+    text = text_of(Corpus(random_sentences([35] * 1000, 9)), model)
+    chunks, schedule = 4, Schedule(0, 1e-3, 1e-3)
+    matrices = [getattr(network, name) for name in Privacy._fields]
+    start = np.array(matrices)
+    for first in range(0, chunks, period):
+        before = np.array(matrices)
+        Walker(text, network, Privacy(), True, False).train(Job(first, first + period), schedule)
+        for matrix, old in zip(matrices, before, strict=True):
+            matrix[:4] = old[:4] + factor * (matrix[:4] - old[:4])
+    wanted = np.array(matrices)
+
+    for matrix, old in zip(matrices, start, strict=True):
+        matrix[:] = old
     rows = PrivateRows(np.full(4, factor, np.float32), np.full(4, period, np.int32))
-    walker = Walker(text, network, Privacy(rows, rows, rows), True, False)
-    walker.train(Job(0, 1), Schedule(0, 0.05, 0.05))
-    for name in Privacy._fields:
-        change = shared[name] - start[name]
-        change[:4] *= factor
-        np.testing.assert_allclose(getattr(network, name), start[name] + change, atol=1e-6)
+    Walker(text, network, Privacy(rows, rows, rows), True, False).train(Job(0, chunks), schedule)
+    np.testing.assert_allclose(matrices, wanted, atol=1e-5)

@@ -1,0 +1,52 @@
+"""Which rows workers keep copies of, and how often they merge them."""
+
+import numpy as np
+import pytest
+
+from fastw2v import Word2Vec
+from fastw2v.training._examples import CHUNK_TOKENS
+from fastw2v.training.private_rows import Privacy, choose_private_rows
+from fastw2v.training.schedule import Schedule
+
+
+def choose(workers, tokens, chunks=None, words=10_000):
+    model = Word2Vec(vector_size=4, hs=1, min_count=1)
+    model.build_vocab_from_freq({word: 10**7 // (word + 1) for word in range(words)})
+    chunks = int(tokens // CHUNK_TOKENS) if chunks is None else chunks
+    return choose_private_rows(model._network(), workers, chunks, Schedule(0, 0.025, 0, tokens))
+
+
+@pytest.mark.parametrize(("workers", "tokens"), [(0, 1e9), (1, 1e9), (2, 1e5), (64, 1e6)])
+def test_one_worker_or_a_short_epoch_copies_nothing(workers, tokens):
+    assert choose(workers, tokens) == Privacy()
+
+
+@pytest.mark.parametrize("words", [1, 2, 40, 10_000])
+@pytest.mark.parametrize("workers", [2, 3, 64])
+def test_the_choice_is_one_that_a_table_can_follow(workers, words):
+    for factors, periods in choose(workers, 1e9, words=words):
+        assert len(factors) == len(periods) <= words
+        assert ((factors > 1 / workers - 1e-6) & (factors <= 1)).all()
+        assert set(periods) <= {1, 2, 4, 8, 16, 32}
+
+
+def test_two_workers_merge_colder_rows_less_often_and_scale_only_the_top_of_the_tree():
+    words, sampled, nodes = choose(2, 1e9)
+    for rows in words, sampled, nodes:
+        assert (rows.periods[0], rows.periods[-1]) == (1, 32)
+    assert (np.diff(words.periods) >= 0).all()
+    assert set(words.factors) == set(sampled.factors) == set(nodes.factors[32:]) == {1}
+    assert nodes.factors[0] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("tokens", "chunks"), [(2e6, None), (1e9, 4)])
+def test_a_short_epoch_or_batch_has_fewer_rows_and_merges_them_after_each_chunk(tokens, chunks):
+    for short, long in zip(choose(2, tokens, chunks), choose(2, 1e9), strict=True):
+        assert set(short.periods) == {1}
+        assert len(short.periods) < len(long.periods)
+
+
+def test_many_workers_scale_every_row_that_they_copy():
+    for factors, periods in choose(16, 1e9):
+        assert factors.max() < 0.9
+        assert set(periods) == {1}
