@@ -13,6 +13,7 @@ from harness import sample_of, seconds, side_by_side
 from modes import MODES, built
 
 import fastw2v
+from fastw2v.cores import usable_cores
 from fastw2v.text.vocabulary import rows_of
 from fastw2v.training import trainer
 from fastw2v.training._examples import CHUNK_TOKENS, Planner, Text
@@ -65,6 +66,7 @@ def nanoseconds_apart(probes):
     return took / (2 * HANDOVERS) * 1e9
 
 
+@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
 @pytest.mark.parametrize("mode", MODES)
 def test_two_workers_against_one(mode, report, probes, counts, corpus):
     """More than two workers keep fewer private rows. Two that do likewise show what that costs."""

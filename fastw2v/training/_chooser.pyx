@@ -12,7 +12,9 @@ from fastw2v.training._tile cimport MAX_LANES, MAX_TILES, Tile, prefetch
 from fastw2v.training.huffman import MAX_DEPTH
 
 cdef enum:
-    CACHED_DEPTH = 7  # the tree's first levels are in the cache without being asked for
+    # The nodes at the end of a path that are prefetched. A fixed number, which the CPU can predict,
+    # is faster than leaving out those that are likely to be in the cache.
+    COLD_LEVELS = 5
     MAX_WORD_LEAD = 16  # a row fetched much earlier than this would be evicted before its use
     SHORT_LIST = 6  # rows that copy_rows always copies
 
@@ -142,7 +144,7 @@ cdef class Chooser:
         for at in range(count):
             word, outputs, signs = examples[at].word, tiles[at].outputs, tiles[at].signs
             path, depth = links + offsets[word], offsets[word + 1] - offsets[word]
-            tiles[at].output_count, tiles[at].first_cold = depth, min(depth, <int>CACHED_DEPTH)
+            tiles[at].output_count, tiles[at].first_cold = depth, max(depth - <int>COLD_LEVELS, 0)
             for level in range(depth):
                 outputs[level] = row_at(&rows, path[level] >> 1)
                 signs[level] = SIGN_OF_BRANCH[path[level] & 1]
