@@ -25,7 +25,7 @@ INLINE ptrdiff_t offset(const int k, const int vectors, Stretch stretch) {
 
 INLINE void prefetch_lines(const int vectors, Stretch stretch, const float *row,
                            const int for_writing) {
-    UNROLLED for (int at = 0; at < (vectors - 1) * LANES; at += CACHE_LINE_FLOATS) {
+    UNROLLED for (int at = 0; at < vectors * LANES; at += CACHE_LINE_FLOATS) {
         prefetch_line(row + at, for_writing);
     }
     prefetch_line(row + stretch.last + LANES - 1, for_writing);

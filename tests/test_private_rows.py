@@ -50,3 +50,9 @@ def test_many_workers_scale_every_row_that_they_copy():
     for factors, periods in choose(16, 1e9):
         assert factors.max() < 0.9
         assert set(periods) == {1}
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_tree_of_one_word_has_no_pairs_to_share_out():
+    model = Word2Vec([["a"] * 100] * 2000, hs=1, negative=0, workers=2, epochs=1, vector_size=8)
+    assert not model.syn1.any()

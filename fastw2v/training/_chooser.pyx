@@ -70,7 +70,7 @@ cdef class Chooser:
         """Fill a tile for each example.
 
         Outputs are listed so that those which are likely to be in the cache come first. The rest,
-        and after them the word that will next enter the window, are the tile's cold rows.
+        and after them the word at the window's leading edge, are the tile's cold rows.
         """
         cdef int at
         cdef Tile *tile

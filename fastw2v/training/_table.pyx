@@ -34,7 +34,8 @@ cdef class Table:
     cdef void merge(self, int64_t chunks) noexcept nogil:
         """Add this worker's changes to the shared rows, and take those as its own.
 
-        That is done for the rows whose period divides `chunks`, and so for all if it is 0.
+        That is done for the rows whose period divides `chunks`, and so for all if it is 0. Like
+        all else it takes no lock: the rare change that is lost is noise to gradient descent.
         """
         cdef Rows rows = self.rows
         cdef int64_t row, at

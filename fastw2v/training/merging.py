@@ -27,7 +27,7 @@ class Visits(NamedTuple):
     words: Values
     sampled: Values
     nodes: Values
-    pairs: float  # all that a token of text gives
+    pairs: float  # all that a token of text gives, kept above zero so that it can divide
 
 
 def merge_factor(pull: Values, replicas: float) -> Values:
@@ -57,5 +57,5 @@ def row_visits(network: Network, rows: int | None = None) -> Visits:
     if network.combine == Combine.EACH and network.reads_words:
         inputs = mean_context(network)
     words = sampler.centres[:rows] * outputs if network.reads_words else np.empty(0)
-    pairs = sampler.kept * outputs * inputs
+    pairs = max(sampler.kept * outputs * inputs, 1e-9)
     return Visits(words * inputs, sampled * inputs, nodes[:rows] * inputs, pairs)

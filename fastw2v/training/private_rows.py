@@ -65,7 +65,7 @@ def choose_private_rows(network: Network, workers: int, chunks: int, schedule: S
             _scaled(pull * _NODE_STIFFNESS * visits.nodes[:_SCALED_NODES], workers),
         )
     # Two workers need no scaling: at worst their sum lands as far past the resting point as it
-    # began. Only the top of the tree, which every word passes, is at that worst.
+    # began. That was measured to matter only at the top of the tree, which every word passes.
     longest = max(min(_LONGEST_PERIOD, rounds / _MERGES_AN_EPOCH, chunks / workers / 2), 1)
     words, sampled, nodes = (
         _summed(each / visits.pairs, longest)
