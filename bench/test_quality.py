@@ -12,7 +12,7 @@ import fastw2v
 
 # Words of the corpus, seeds to average over, and settings.
 CASES = {
-    "5 epochs": (None, 1, {}),
+    "5 epochs": (None, 3, {}),
     "1 epoch": (None, 3, {"epochs": 1}),
     "size 300": (None, 1, {"vector_size": 300}),
     "100,000 words": (100_000, 10, {}),
@@ -31,10 +31,11 @@ def _needs_a_judge(pytestconfig):
 def test_beside_gensim(mode, case, report, quality, sentences, workers):
     """gensim is given a list. With corpus_file its rate depends on its number of workers."""
     words, seeds, settings = CASES[case]
-    text = sample_of(sentences, words) if words else sentences
+    # Scores differ far more between small samples than between seeds, so each seed has its own.
+    texts = [sample_of(sentences[1000 * n :], words) if words else sentences for n in range(seeds)]
     settings = {"alpha": ALPHA, "workers": workers, **MODES[mode], **settings}
     scores = (
-        quality(*(library.Word2Vec(text, seed=1 + n, **settings).wv for n in range(seeds)))
+        quality(*(library.Word2Vec(t, seed=n, **settings).wv for n, t in enumerate(texts, 1)))
         for library in (fastw2v, gensim.models)
     )
     report(Row(f"quality: {mode}, {case}", note=" against ".join(scores)))
