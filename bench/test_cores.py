@@ -77,15 +77,11 @@ def test_two_workers_against_one(mode, report, probes, counts, corpus):
         alone = seconds(one)
         for rule in (2, 4):
             with private_rows_of(rule):
-                before, took, after = (
-                    nanoseconds_apart(probes),
-                    seconds(two),
-                    nanoseconds_apart(probes),
-                )
-            if (before > FAR_NANOSECONDS) == (after > FAR_NANOSECONDS):
-                times[rule, "far" if after > FAR_NANOSECONDS else "near"].append(
-                    (took, alone, after)
-                )
+                was_far = nanoseconds_apart(probes) > FAR_NANOSECONDS
+                took = seconds(two)
+                trip = nanoseconds_apart(probes)
+            if was_far == (trip > FAR_NANOSECONDS):
+                times[rule, "far" if was_far else "near"].append((took, alone, trip))
     for (rule, distance), runs in sorted(times.items()):
         twos, ones, trips = zip(*runs, strict=True)
         name = f"{mode}, 2 {distance} workers with the private rows of {rule}, against 1"

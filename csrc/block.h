@@ -5,8 +5,6 @@
 #include "tile.h"
 #include "vector.h"
 
-#define CACHE_LINE_FLOATS 16
-
 /* A row holds at least LANES floats. Its last vector, the tail, ends where the row ends and so may
  * overlap the vector before it. That needs no padding, and none of the masked stores that are slow
  * on AMD. */

@@ -28,6 +28,7 @@
 #define MAX_BLOCK_INPUTS 16
 /* Floats in the widest vector. A backend may read that far past a tile's last sign. */
 #define MAX_LANES 16
+#define CACHE_LINE_FLOATS 16
 
 /* The log-likelihood, kept as a running product so that a logarithm is rarely needed. */
 typedef struct {

@@ -97,8 +97,7 @@ INLINE int any(Mask lanes) {
 #define SHUFFLE(a, b, F, d) __builtin_shuffle(a, b, (Mask){PLACES(F, d)})
 #endif
 
-/* Fold a and b to half their lanes each: lanes whose number has the bit d take b's sums. Every CPU
- * does each of these shuffles in one instruction. */
+/* Fold a and b to half their lanes each: lanes whose number has the bit d take b's sums. */
 #define OWN(i, d) ((i) + ((i) & d ? LANES : 0))
 #define PARTNER(i, d) (OWN(i, d) ^ d)
 #define FOLD(a, b, d) (SHUFFLE(a, b, OWN, d) + SHUFFLE(a, b, PARTNER, d))

@@ -10,6 +10,7 @@ from libc.string cimport memset
 from scipy.linalg.cython_blas cimport saxpy, sdot
 
 from fastw2v.training._tile cimport (
+    CACHE_LINE_FLOATS,
     MARGIN_LIMIT,
     MAX_BLOCK_INPUTS,
     SCORE_LIMIT,
@@ -19,9 +20,6 @@ from fastw2v.training._tile cimport (
     likelihood_add,
     prefetch,
 )
-
-cdef enum:
-    CACHE_LINE_FLOATS = 16
 
 
 cdef void add_scaled(float *row, const float *change, float scale, int width) noexcept nogil:

@@ -3,12 +3,11 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from fastw2v.training._tile cimport CACHE_LINE_FLOATS
+
 import numpy as np
 
 from fastw2v.training.matrices import zero_matrix
-
-cdef enum:
-    ALIGNMENT = 16  # floats in a cache line: a vector that straddles two is slow to load and store
 
 
 @cython.final
@@ -25,7 +24,9 @@ cdef class Table:
         cdef int64_t hot = min(self.factors.shape[0], self.periods.shape[0], matrix.shape[0])
         if not hot:
             return
-        self.rows.hot, self.rows.stride = hot, (self.rows.width + ALIGNMENT - 1) & -ALIGNMENT
+        self.rows.hot = hot
+        # Whole cache lines, as a vector that straddles two is slow to load and store.
+        self.rows.stride = (self.rows.width + CACHE_LINE_FLOATS - 1) & -<int64_t>CACHE_LINE_FLOATS
         self.copies = copies = zero_matrix(2 * hot, self.rows.stride)
         copies[:hot, :self.rows.width] = np.asarray(matrix[:hot])
         copies[hot:] = copies[:hot]

@@ -8,6 +8,7 @@ cdef extern from "tile.h" nogil:
         MAX_TILES
         MAX_BLOCK_INPUTS
         MAX_LANES
+        CACHE_LINE_FLOATS
 
     ctypedef struct Likelihood:
         double log_part
