@@ -16,17 +16,16 @@ def choose(workers, tokens, chunks=None, words=10_000):
     return choose_private_rows(model._network(), workers, chunks, Schedule(0, 0.025, 0, tokens))
 
 
-@pytest.mark.parametrize(("workers", "tokens"), [(0, 1e9), (1, 1e9), (2, 1e5), (64, 1e6)])
-def test_one_worker_or_a_short_epoch_copies_nothing(workers, tokens):
+@pytest.mark.parametrize(("workers", "tokens"), [(0, 1e9), (1, 1e9), (2, 1e5), (3, 1e9)])
+def test_only_two_workers_in_a_long_epoch_copy_rows(workers, tokens):
     assert choose(workers, tokens) == Privacy()
 
 
 @pytest.mark.parametrize("words", [1, 2, 40, 10_000])
-@pytest.mark.parametrize("workers", [2, 3, 64])
-def test_the_choice_is_one_that_a_table_can_follow(workers, words):
-    for factors, periods in choose(workers, 1e9, words=words):
+def test_the_choice_is_one_that_a_table_can_follow(words):
+    for factors, periods in choose(2, 1e9, words=words):
         assert len(factors) == len(periods) <= words
-        assert ((factors > 1 / workers - 1e-6) & (factors <= 1)).all()
+        assert ((factors > 0.5 - 1e-6) & (factors <= 1)).all()
         assert set(periods) <= {1, 2, 4, 8, 16, 32}
 
 
@@ -44,12 +43,6 @@ def test_a_short_epoch_or_batch_has_fewer_rows_and_merges_them_after_each_chunk(
     for short, long in zip(choose(2, tokens, chunks), choose(2, 1e9), strict=True):
         assert set(short.periods) == {1}
         assert len(short.periods) < len(long.periods)
-
-
-def test_many_workers_scale_every_row_that_they_copy():
-    for factors, periods in choose(16, 1e9):
-        assert factors.max() < 0.9
-        assert set(periods) == {1}
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,8 +1,8 @@
 """Choosing the rows of which each worker keeps its own copy, so that cores do not fight over them.
 
 A worker adds its changes to the shared row, and takes a fresh copy, every few chunks. Scaling those
-changes down, by merging.py's rule, keeps many workers from overshooting but slows the row's
-learning. Only the hottest rows can afford that.
+changes down by one factor keeps three or more workers from overshooting, but starves the row in
+every other direction. So only two workers keep copies.
 """
 
 from typing import NamedTuple
@@ -18,12 +18,8 @@ from fastw2v.training.schedule import Schedule
 # With fewer merges than this in an epoch, workers would barely see each other's work.
 _FEWEST_ROUNDS = 8
 # The mean square of the inputs along the direction that they all share, as is usual for text.
-# Negative sampling makes that direction; a tree does much less to.
 _STIFFNESS = 12.0
-_NODE_STIFFNESS = 2.0
-# With many workers, more rows than these cost analogy accuracy.
 _SCALED_ROWS = 32
-_SCALED_NODES = 512
 # Of two workers, past this many rows the copies take more from the cache than they give.
 _MOST_ROWS = 4096
 # A row with this share of all visits is merged after each chunk, and a colder one less often.
@@ -53,17 +49,11 @@ class Privacy(NamedTuple):
 
 def choose_private_rows(network: Network, workers: int, chunks: int, schedule: Schedule) -> Privacy:
     """Choose for workers that will share `chunks` chunks, and then merge every row."""
-    rounds = schedule.tokens / (workers * CHUNK_TOKENS) if workers > 1 else 0
+    rounds = schedule.tokens / (workers * CHUNK_TOKENS) if workers == 2 else 0
     if rounds < _FEWEST_ROUNDS:
         return Privacy()
     pull = schedule.first_rate * CHUNK_TOKENS * LOGISTIC_CURVATURE  # for each visit of a token
     visits = row_visits(network, _MOST_ROWS)
-    if workers > 2:
-        return Privacy(
-            _scaled(pull * _STIFFNESS * visits.words[:_SCALED_ROWS], workers),
-            _scaled(pull * _STIFFNESS * visits.sampled[:_SCALED_ROWS], workers),
-            _scaled(pull * _NODE_STIFFNESS * visits.nodes[:_SCALED_NODES], workers),
-        )
     # Two workers need no scaling: at worst their sum lands as far past the resting point as it
     # began. That was measured to matter only at the top of the tree, which every word passes.
     longest = max(min(_LONGEST_PERIOD, rounds / _MERGES_AN_EPOCH, chunks / workers / 2), 1)
@@ -74,11 +64,6 @@ def choose_private_rows(network: Network, workers: int, chunks: int, schedule: S
     top = slice(min(_SCALED_ROWS, len(nodes.factors)))
     nodes.factors[top] = merge_factor(pull * _STIFFNESS * visits.nodes[top] * nodes.periods[top], 2)
     return Privacy(words, sampled, nodes)
-
-
-def _scaled(pulls: Values, workers: int) -> PrivateRows:
-    factors = merge_factor(pulls, workers).astype(np.float32)
-    return PrivateRows(factors, np.ones(len(pulls), np.int32))
 
 
 def _summed(shares: Values, longest_period: float) -> PrivateRows:
