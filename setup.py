@@ -17,7 +17,7 @@ COMPILE_FLAGS = [] if sys.platform == "win32" else [*OPTIMISATION, "-ffp-contrac
 
 # Cython's support for memoryviews is compiled once, and not into every module.
 SHARED_MODULE = "fastw2v._cython_shared"
-C_SOURCES = {"fastw2v.training._simd": sorted(map(str, Path("csrc").glob("simd*.c")))}
+C_SOURCES = {"fastw2v.kernel._simd": sorted(map(str, Path("csrc").glob("simd*.c")))}
 
 
 def extension(source: Path) -> Extension:
@@ -48,5 +48,5 @@ setup(
             "show_performance_hints": False,
         },
     ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
+    options={"build_ext": {"parallel": os.process_cpu_count()}},
 )

@@ -6,9 +6,9 @@ share two cores never show it.
 
 from unittest import mock
 
-from fastw2v.training._walk import Job, Walker
-from fastw2v.training.private_rows import choose_private_rows
-from fastw2v.training.trainer import Tally, Trainer
+from fastw2v.kernel._walker import Job, Walker
+from fastw2v.parallel.hogwild import choose_private_rows
+from fastw2v.parallel.trainer import Tally, Trainer
 
 
 def epoch_in_lock_step(trainer, network, batches, schedule, totals):

@@ -9,15 +9,15 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from fastw2v.training import trainer
 from harness import sample_of, seconds, side_by_side
 from modes import MODES, built
 
 import fastw2v
-from fastw2v.cores import usable_cores
-from fastw2v.text.vocabulary import rows_of
-from fastw2v.training import trainer
-from fastw2v.training._examples import CHUNK_TOKENS, Planner, Text
-from fastw2v.training.private_rows import choose_private_rows
+from fastw2v.kernel._planner import CHUNK_TOKENS, Planner, Text
+from fastw2v.model.vocabulary import rows_of
+from fastw2v.parallel.hogwild import choose_private_rows
+from fastw2v.system.threads import usable_cores
 
 SCALING_ROUNDS = 15
 HANDOVERS = 50_000

@@ -84,7 +84,7 @@ INLINE const Tile *tile_at(const Step *step, int at) {
 
 static int run(const Step *step) {
     const size_t most_pairs = pair_capacity(step->max_outputs),
-                 pool_floats = (step->width + 15) & ~15;
+                 pool_floats = (step->width + CACHE_LINE_FLOATS - 1) & -CACHE_LINE_FLOATS;
     const Work work = {.shape = shape_of(step->width),
                        .step = step,
                        .signs = step->scratch,

@@ -1,8 +1,11 @@
-/* The few things that the walk needs and that compilers spell differently. */
+/* The cache line, and the few operations that compilers spell differently. */
 #ifndef FASTW2V_PORTABLE_H
 #define FASTW2V_PORTABLE_H
 
 #include <stdint.h>
+
+#define CACHE_LINE_BYTES 64
+#define CACHE_LINE_FLOATS (CACHE_LINE_BYTES / 4)
 
 /* Only the counter itself is shared through these, so no ordering is needed. */
 #if defined(_MSC_VER)

@@ -18,6 +18,8 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "portable.h"
+
 /* Beyond this margin the sigmoid is flat in float32; clamping there keeps denormals away. */
 #define MARGIN_LIMIT 30.0f
 /* Healthy scores stay below about 100. One past this, or a NaN, means that training diverged. */
@@ -28,7 +30,6 @@
 #define MAX_BLOCK_INPUTS 16
 /* Floats in the widest vector. A backend may read that far past a tile's last sign. */
 #define MAX_LANES 16
-#define CACHE_LINE_FLOATS 16
 
 /* The log-likelihood, kept as a running product so that a logarithm is rarely needed. */
 typedef struct {
@@ -65,7 +66,7 @@ typedef struct {
 
     Likelihood *likelihood; /* NULL unless the loss is wanted */
     int max_outputs;        /* in any tile */
-    float *scratch;         /* scratch_floats() of them, aligned to 64 bytes */
+    float *scratch;         /* scratch_floats() of them, aligned to a cache line */
 } Step;
 
 typedef struct {

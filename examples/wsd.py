@@ -24,7 +24,7 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 import fastw2v
-from fastw2v.text.instances import read_instances
+from fastw2v.features.instances import read_instances
 
 SCHEMES = ("fullsent", "window", "pyramid")
 FOLDS = 5

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from fastw2v.files import StrPath
-from fastw2v.formats.atomic import check_writable
+from fastw2v.system.places import Place, StrPath
 
 
 class StopTraining(Exception):
@@ -14,20 +13,20 @@ class CallbackAny2Vec:
     """Override the methods that you need. No worker is running while one is called."""
 
     def on_train_begin(self, model: Any) -> None:
-        """Run before the first epoch."""
+        """Run before the first epoch of `model`."""
 
     def on_epoch_begin(self, model: Any) -> None:
-        """Run before each epoch."""
+        """Run before each epoch of `model`."""
 
     def on_epoch_end(self, model: Any) -> None:
-        """Run after each epoch."""
+        """Run after each epoch of `model`."""
 
     def on_train_end(self, model: Any) -> None:
-        """Run after the last epoch, also when a callback stopped training."""
+        """Run after the last epoch of `model`, also when a callback stopped training."""
 
 
 class Checkpoint(CallbackAny2Vec):
-    """Save the model after each epoch, for `load` and then `train(..., resume=True)`.
+    """Save the model to `path` after each epoch, for `load` and then `train(..., resume=True)`.
 
     The file is replaced atomically. Under MPI, rank 0 writes it.
     """
@@ -36,15 +35,11 @@ class Checkpoint(CallbackAny2Vec):
         self.path = path
 
     def on_train_begin(self, model: Any) -> None:
-        """Make sure that the file can be written."""
-        if _is_first_rank(model):
-            check_writable(self.path)
+        """Make sure that `model` can be saved."""
+        if model._processes.is_first:
+            Place(self.path).check_writable()
 
     def on_epoch_end(self, model: Any) -> None:
-        """Save the model."""
-        if _is_first_rank(model):
+        """Save `model`."""
+        if model._processes.is_first:
             model.save(self.path)
-
-
-def _is_first_rank(model: Any) -> bool:
-    return model.comm is None or model.comm.rank == 0

@@ -1,24 +1,24 @@
 """Document vectors by PV-DM or PV-DBOW, with gensim 4's interface."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastw2v.callbacks import CallbackAny2Vec
-from fastw2v.cores import resolve_workers
-from fastw2v.files import StrPath
+from fastw2v.corpus.documents import TaggedCorpus, TaggedDocument, TaggedLineDocument, distinct_tags
+from fastw2v.corpus.encoded import Corpus, Sentences
+from fastw2v.kernel.network import Combine, Matrix, Mode
+from fastw2v.kernel.sampling import Purpose, random_stream
 from fastw2v.keyedvectors import KeyedVectors
-from fastw2v.model.base import ModelBase
-from fastw2v.model.vocabulary import BYTES_PER_KEY
-from fastw2v.text.corpus import Corpus
-from fastw2v.text.documents import TaggedCorpus, TaggedDocument, TaggedLineDocument, distinct_tags
-from fastw2v.text.vocabulary import Selection, TrimRule
-from fastw2v.training import inference
-from fastw2v.training.sampling import Purpose, random_stream
-from fastw2v.training.sources import Encoded
+from fastw2v.model.feeding import Batcher, Encoded
+from fastw2v.model.run import Run
+from fastw2v.model.settings import Switch, Whole
+from fastw2v.model.vocabulary import BYTES_PER_KEY, Selection, TrimRule
+from fastw2v.parallel import inference
+from fastw2v.system.places import StrPath
 from fastw2v.vectors.search import unit
+from fastw2v.vectors.table import MAX_VECTOR_SIZE, Key
 from fastw2v.word2vec import Word2Vec
 
 __all__ = ["Doc2Vec", "TaggedCorpus", "TaggedDocument", "TaggedLineDocument"]
@@ -27,7 +27,8 @@ __all__ = ["Doc2Vec", "TaggedCorpus", "TaggedDocument", "TaggedLineDocument"]
 class Doc2Vec(Word2Vec):
     """A doc2vec model, with a vector for each tag in `dv` and for each word in `wv`.
 
-    Other arguments are those of `Word2Vec`. `dv_mapfile` has no meaning here.
+    `comment`, `trim_rule`, `callbacks`, `window`, `epochs`, `shrink_windows` and the other
+    `options` are those of `Word2Vec`. `dv_mapfile` has no meaning here.
 
     Args:
         documents: `TaggedDocument`s in any iterable, or a `Corpus`, which is tagged 0, 1, 2...
@@ -39,10 +40,18 @@ class Doc2Vec(Word2Vec):
         dm_concat: 1 joins PV-DM's tags and words end to end. The model is then much larger.
         dm_tag_count: With `dm_concat`, the number of tags that every document must have.
         dv: A table of document vectors to start from and add to.
+
+    >>> model = Doc2Vec([TaggedDocument(["cats", "chase", "mice"] * 5, ["hunt"])], vector_size=8)
+    >>> model.dv["hunt"].shape, model.infer_vector(["cats", "sleep"]).shape
+    ((8,), (8,))
     """
 
-    _tagged = True
+    dbow_words: Annotated[int, Switch()]
+    dm_concat: Annotated[int, Switch()]
+    dm_tag_count: Annotated[int, Whole(1)]
+
     _tables = ("wv", "dv")
+    _managed = (*Word2Vec._managed, "_scanned_tags")
     _scanned_tags: Sequence[Any] = ()  # They wait here from `scan_vocab` to `prepare_weights`.
 
     def __init__(
@@ -72,8 +81,11 @@ class Doc2Vec(Word2Vec):
         if dm_mean is not None:
             options["cbow_mean"] = dm_mean
         self.dbow_words, self.dm_concat, self.dm_tag_count = dbow_words, dm_concat, dm_tag_count
-        if dv is not None:
-            self.dv = dv
+        self.dv = (
+            KeyedVectors(Whole(1, MAX_VECTOR_SIZE).of("vector_size", vector_size))
+            if dv is None
+            else dv
+        )
         super().__init__(
             documents,
             corpus_file,
@@ -104,63 +116,62 @@ class Doc2Vec(Word2Vec):
         return self.dv
 
     def __repr__(self) -> str:
-        mode = "dbow" if self.sg else f"dm/{self._settings().combine.name.lower()}"
+        mode = "dbow" if self.sg else f"dm/{self._mode().combine.name.lower()}"
         return (
             f"{type(self).__name__}<{mode}, documents={len(self.dv)}, vocab={len(self.wv)}, "
             f"vector_size={self.vector_size}>"
         )
 
-    def __getitem__(self, tag: Any) -> NDArray[Any]:
+    def __getitem__(self, tag: Key | Iterable[Key]) -> Matrix:
         """Return the vector of a tag or else of a word, or a matrix for several."""
         if isinstance(tag, str | int | np.integer):
             return (
                 self.dv[tag] if tag in self.dv or tag not in self.wv.key_to_index else self.wv[tag]
             )
-        return np.vstack([self[each] for each in tag])
+        return np.vstack([self[each] for each in tag])  # type: ignore[union-attr]
 
     def infer_vector(
         self,
-        doc_words: Iterable[Any],
+        doc_words: Iterable[Key],
         alpha: float | None = None,
         min_alpha: float | None = None,
         epochs: int | None = None,
-    ) -> NDArray[np.float32]:
-        """Embed one new document, a list of words. See `infer_vectors`."""
-        vector: NDArray[np.float32] = self.infer_vectors([doc_words], alpha, min_alpha, epochs)[0]
+    ) -> Matrix:
+        """Return a vector for `doc_words`. See `infer_vectors` for the other arguments."""
+        vector: Matrix = self.infer_vectors([doc_words], alpha, min_alpha, epochs)[0]
         return vector
 
     def infer_vectors(
         self,
-        documents: Iterable[Iterable[Any]],
+        documents: Sentences,
         alpha: float | None = None,
         min_alpha: float | None = None,
         epochs: int | None = None,
-    ) -> NDArray[np.float32]:
-        """Embed new documents, lists of words or a `Corpus`, on all of the model's workers.
+    ) -> Matrix:
+        """Return a row for each of some new `documents`: lists of words, or a `Corpus`.
 
         A vector depends on the model, the text and the model's seed alone, and is zero if no word
-        is known. The model is only read. The rates and epochs default to the model's own.
+        is known. The model is only read. `alpha`, `min_alpha` and `epochs` default to its own.
         """
-        run = self._new_run(epochs, alpha, min_alpha)
-        workers = resolve_workers(self.workers)
+        run = Run.checked(self.epochs if epochs is None else epochs, alpha, min_alpha)
         return inference.infer(
             self._network(),
-            Corpus(documents, workers=workers),
+            Corpus(documents, workers=self.workers),
             self.wv.key_to_index,
             random_stream(self.seed, Purpose.INFERENCE),
             run.stepped_rates(self.alpha, self.min_alpha),
-            workers,
+            self.workers,
         )
 
     def similarity_unseen_docs(
         self,
-        doc_words1: Iterable[Any],
-        doc_words2: Iterable[Any],
+        doc_words1: Iterable[Key],
+        doc_words2: Iterable[Key],
         alpha: float | None = None,
         min_alpha: float | None = None,
         epochs: int | None = None,
     ) -> float:
-        """Give the cosine between the inferred vectors of two documents."""
+        """Return the cosine of `doc_words1` and `doc_words2`. See `infer_vectors` for the rest."""
         first, second = unit(self.infer_vectors([doc_words1, doc_words2], alpha, min_alpha, epochs))
         return float(first @ second)
 
@@ -173,7 +184,10 @@ class Doc2Vec(Word2Vec):
         fvocab: StrPath | None = None,
         binary: bool = False,
     ) -> None:
-        """Write word vectors, then document vectors with `prefix` before each tag, to one file."""
+        """Write the words' vectors if `word_vec`, and then the tags' if `doctag_vec`, to `fname`.
+
+        `prefix` goes before each tag. `fvocab` and `binary` are as for `KeyedVectors`.
+        """
         words, tags = (len(self.wv) if word_vec else 0), (len(self.dv) if doctag_vec else 0)
         table = KeyedVectors.from_arrays(
             self.wv.index_to_key[:words]
@@ -184,25 +198,24 @@ class Doc2Vec(Word2Vec):
         table.save_word2vec_format(fname, fvocab, binary)
 
     def prepare_weights(self, update: bool = False) -> None:
-        """Give vectors to the scanned tags, and output weights to the words, that have none."""
-        known = self.dv.key_to_index if len(self.dv) else {}
-        self._add_keys(self.dv, [t for t in self._scanned_tags if t not in known], Purpose.TAGS)
+        """Give rows to the scanned tags and the words that have none, whatever `update` is."""
+        self._add_keys(self.dv, self._scanned_tags, Purpose.TAGS)
         self._scanned_tags = ()
         super().prepare_weights(update)
 
-    def reset_from(self, other_model: ModelBase) -> None:
-        """Take a copy of another model's vocabulary and tags, with untrained vectors."""
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Take a copy of the vocabulary and tags of `other_model`, with untrained vectors."""
         self._scanned_tags = (other_model._tags or self.dv).index_to_key
         super().reset_from(other_model)
 
     def estimated_lookup_memory(self) -> int:
-        """Estimate the bytes that the tags take."""
+        """Return the bytes that the tags take, roughly."""
         return len(self.dv) * BYTES_PER_KEY
 
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
-        """Estimate the bytes that each part of the model takes, and their "total"."""
+        """Return `report`, plus the bytes of each part for `vocab_size` words and their "total"."""
         tags = {
             "doctag_lookup": self.estimated_lookup_memory(),
             "doctag_syn0": self.dv.vectors.nbytes,
@@ -214,14 +227,34 @@ class Doc2Vec(Word2Vec):
         return self.dv
 
     def _state(self) -> dict[str, Any]:
-        return {**super()._state(), "_scanned_tags": list(self._scanned_tags)}
+        return {**super()._state(), "scanned_tags": list(self._scanned_tags)}
 
-    def _make_tables(self) -> None:
-        super()._make_tables()
-        vars(self).setdefault("dv", KeyedVectors(self.vector_size))
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._scanned_tags = list(state.get("scanned_tags") or state.get("_scanned_tags", ()))
 
-    def _file_reader(self, path: StrPath) -> Iterable[Any]:
+    def _mode(self) -> Mode:
+        mode = super()._mode()._replace(reads_tags=True)
+        if self.sg:
+            return mode if self.dbow_words else mode._replace(window=0)
+        if not self.dm_concat:
+            return mode
+        width = mode.width * (int(self.dm_tag_count) + 2 * mode.window)
+        if width > MAX_VECTOR_SIZE:
+            raise ValueError(f"dm_concat makes rows of {width:,}; the limit is {MAX_VECTOR_SIZE:,}")
+        return mode._replace(combine=Combine.CONCATENATE, shrink=False, width=width)
+
+    def _needs_window(self) -> bool:
+        return bool(self.sg and self.dbow_words)
+
+    def _default_alpha(self) -> float:
+        return 0.025
+
+    def _read(self, path: StrPath) -> Iterable[Any]:
         return TaggedLineDocument(path)
+
+    def _batcher(self) -> Batcher:
+        return Batcher(self.wv, self.dv, self.dm_tag_count if self.dm and self.dm_concat else None)
 
     def _scan(self, encoded: Encoded) -> Corpus:
         assert isinstance(encoded, TaggedCorpus)

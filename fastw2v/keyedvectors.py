@@ -1,34 +1,33 @@
 """Vectors by key, with similarity queries, evaluation, and other tools' files."""
 
-from __future__ import annotations
-
-import os
-import shutil
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
-from typing import IO, Any, TypeVar
+from contextlib import ExitStack
+from typing import IO, Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fastw2v.files import StrPath, open_binary
-from fastw2v.formats.atomic import atomic_write, is_stream
 from fastw2v.formats.counts import read_counts
 from fastw2v.formats.errors import blaming
+from fastw2v.formats.saving import Saveable, is_model_file, read_model
 from fastw2v.formats.word2vec_reader import VectorReader
 from fastw2v.formats.word2vec_writer import DIALECTS, format_rows, format_tsv, spell_keys
-from fastw2v.persistence import Saveable, is_model_file, read_model
+from fastw2v.system.places import PathOrFile, Place, StrPath
 from fastw2v.vectors.evaluation import Lookup, score_analogies, score_pairs
 from fastw2v.vectors.queries import SearchableTable
-from fastw2v.vectors.table import Array
-
-K = TypeVar("K", bound="KeyedVectors")
-
-_PLAIN_KEYS = {str, int, float, bool, bytes, tuple, type(None)}
+from fastw2v.vectors.search import Array
 
 
 class KeyedVectors(SearchableTable, Saveable):
-    """A vector for each key (a str or an int), with gensim's methods."""
+    """A vector of `vector_size` numbers of `dtype` for each key, with gensim's methods.
+
+    It starts with room for `count` keys. `mapfile_path` has no meaning here.
+
+    >>> wv = KeyedVectors(2)
+    >>> wv.add_vectors(["a", "b"], [[1, 0], [0, 2]])
+    >>> wv["b"].tolist()
+    [0.0, 2.0]
+    """
 
     _managed = ("_keys", "_integer_keys", "_spare", "key_to_index", "vector_size")
 
@@ -43,8 +42,7 @@ class KeyedVectors(SearchableTable, Saveable):
 
     def _restore(self, state: dict[str, Any]) -> None:
         keys, vectors, lockf = state["index_to_key"], state["vectors"], state["vectors_lockf"]
-        if not _PLAIN_KEYS.issuperset(map(type, keys)):
-            raise ValueError("its keys are not plain data")
+        hash(tuple(keys))  # A key that cannot be hashed would otherwise fail at the first lookup.
         if vectors.dtype.kind not in "biuf" or lockf.dtype.kind not in "biuf":
             raise ValueError("its vectors are not numbers")
         self._adopt(list(keys), vectors)
@@ -55,13 +53,10 @@ class KeyedVectors(SearchableTable, Saveable):
         short = [name for name, values in self.expandos.items() if len(values) != len(keys)]
         self.allocate_vecattrs(short)
 
-    def _restore_gensim(self, fields: dict[str, Any]) -> None:
-        self._restore({"vectors_lockf": np.ones(1, np.float32), **fields})
-
     @classmethod
     def load_word2vec_format(
-        cls: type[K],
-        fname: StrPath,
+        cls,
+        fname: PathOrFile,
         fvocab: StrPath | None = None,
         binary: bool | None = False,
         encoding: str = "utf8",
@@ -69,14 +64,15 @@ class KeyedVectors(SearchableTable, Saveable):
         limit: int | None = None,
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
-    ) -> K:
-        """Load word2vec text or binary, GloVe, or fastText's .vec; compressed or remote too.
+    ) -> Self:
+        """Return the vectors in `fname`: word2vec text or binary, GloVe, or fastText's .vec.
 
-        `binary=None` goes by the contents. `limit` reads only the first vectors. Counts come from
-        the vocabulary file `fvocab`; without one they fall with the row, down to 1. `no_header` is
+        `binary=None` goes by the contents. Keys are decoded by `encoding` and `unicode_errors`, and
+        numbers become `datatype`. `limit` reads only the first vectors. Counts come from the
+        vocabulary file `fvocab`; without one they fall with the row, down to 1. `no_header` is
         needed only if the first row could be taken for a header.
         """
-        with open_binary(fname) as file, blaming(fname):
+        with (place := Place(fname)).open() as file, blaming(place):
             reader = VectorReader(file, binary, encoding, unicode_errors, no_header)
             table = cls._ranked_by_row(*reader.read(limit or None, datatype))
         if fvocab is not None:
@@ -85,24 +81,25 @@ class KeyedVectors(SearchableTable, Saveable):
         return table
 
     @classmethod
-    def _ranked_by_row(cls: type[K], keys: list[str], vectors: Array) -> K:
+    def _ranked_by_row(cls, keys: list[str], vectors: Array) -> Self:
         return cls.from_arrays(keys, vectors, np.arange(len(keys), 0, -1))
 
     def intersect_word2vec_format(
         self,
-        fname: StrPath,
+        fname: PathOrFile,
         lockf: float = 0.0,
         binary: bool | None = False,
         encoding: str = "utf8",
         unicode_errors: str = "strict",
     ) -> None:
-        """Take the vectors of the keys that a word2vec file also has. No key is added.
+        """Take the vectors of the keys that the file `fname` also has. No key is added.
 
         Those rows stay fixed in training with `lockf=0.0`, and train on with `lockf=1.0`.
+        See `load_word2vec_format` for the other arguments.
         """
         wanted = {str(key): row for key, row in self.key_to_index.items()}
         found = []
-        with open_binary(fname) as file, blaming(fname):
+        with (place := Place(fname)).open() as file, blaming(place):
             reader = VectorReader(file, binary, encoding, unicode_errors)
             if reader.size != self.vector_size:
                 raise ValueError(f"its vectors have size {reader.size}, not {self.vector_size}")
@@ -116,7 +113,7 @@ class KeyedVectors(SearchableTable, Saveable):
 
     def save_word2vec_format(
         self,
-        fname: StrPath,
+        fname: PathOrFile,
         fvocab: StrPath | None = None,
         binary: bool = False,
         total_vec: int | None = None,
@@ -127,12 +124,13 @@ class KeyedVectors(SearchableTable, Saveable):
         *,
         dialect: str = "gensim",
     ) -> None:
-        """Write word2vec text or binary, atomically, highest `sort_attr` first.
+        """Write word2vec text or `binary` to `fname`, atomically, highest `sort_attr` first.
 
         `dialect="gensim"` prints numbers that read back exactly; "c" writes as Google's tool does,
         with six decimals. `fvocab` also gets each key with its `sort_attr`. `prefix` goes before
         each key. `total_vec` is the count for the header, if more rows will follow by `append`.
-        A key with whitespace is refused, as readers of the format would take it for data.
+        Without `write_header` the format is GloVe's. A key with whitespace is refused, as readers
+        of the format would take it for data.
         """
         if dialect not in DIALECTS:
             raise ValueError(f"dialect must be one of {DIALECTS}; got {dialect!r}")
@@ -141,10 +139,11 @@ class KeyedVectors(SearchableTable, Saveable):
         vectors, order = self._keyed_vectors(), self._file_order(sort_attr)
         names = spell_keys([self.index_to_key[row] for row in order.tolist()], prefix)
         with ExitStack() as outputs:
-            file = _open_output(outputs, fname, append)
+            file = outputs.enter_context(Place(fname).write(append))
             if fvocab is not None:
                 pairs = zip(names, self.expandos[sort_attr][order].tolist(), strict=True)
-                _write_lines(_open_output(outputs, fvocab, append), (f"{k} {n}" for k, n in pairs))
+                counts = outputs.enter_context(Place(fvocab).write(append))
+                _write_lines(counts, (f"{key} {count}" for key, count in pairs))
             if write_header:
                 count = len(names) if total_vec is None else total_vec
                 file.write(b"%d %d\n" % (count, vectors.shape[1]))
@@ -161,10 +160,10 @@ class KeyedVectors(SearchableTable, Saveable):
         return order
 
     def save_projector_format(self, vectors_path: StrPath, metadata_path: StrPath) -> None:
-        """Write the two TSV files that TensorFlow's Embedding Projector loads."""
+        """Write `vectors_path` and `metadata_path`, the TSV files of the Embedding Projector."""
         vectors = self._keyed_vectors()
         names = spell_keys(self.index_to_key[: len(vectors)], forbidden="\t\r\n")
-        with atomic_write(vectors_path) as numbers, atomic_write(metadata_path) as labels:
+        with Place(vectors_path).write() as numbers, Place(metadata_path).write() as labels:
             numbers.writelines(format_tsv(vectors))
             _write_lines(labels, names)
 
@@ -178,12 +177,13 @@ class KeyedVectors(SearchableTable, Saveable):
         *,
         encoding: str = "utf8",
     ) -> tuple[float, list[dict[str, Any]]]:
-        """Score a file of ": section" headings and lines of four words, a : b = c : d.
+        """Score the file `analogies`: ": section" headings, and lines of words a : b = c : d.
 
         Return the accuracy, and for each section a dict of "section", "correct" and "incorrect";
         the last is the total. Only the first `restrict_vocab` keys count as known. A question with
         an unknown word is skipped, or is wrong if `dummy4unknown`. `similarity_function` is
-        "most_similar" or "most_similar_cosmul".
+        "most_similar" or "most_similar_cosmul". Words match in any case if `case_insensitive`, and
+        `encoding` is the file's.
         """
         if similarity_function not in ("most_similar", "most_similar_cosmul"):
             raise ValueError("similarity_function must be 'most_similar' or 'most_similar_cosmul'")
@@ -200,10 +200,10 @@ class KeyedVectors(SearchableTable, Saveable):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Any, Any, float]:
-        """Correlate similarities with a file of lines of two words and a rating.
+        """Correlate similarities with the file `pairs`: two words and a rating, by `delimiter`.
 
         Return SciPy's Pearson and Spearman results, and the percentage of pairs with an unknown
-        word. Those pairs are skipped, or have similarity 0 if `dummy4unknown`.
+        word. See `evaluate_word_analogies` for the other arguments.
         """
         known = self._first_rows(restrict_vocab, case_insensitive)
         return score_pairs(*known, pairs, delimiter, encoding, bool(dummy4unknown))
@@ -214,7 +214,7 @@ class KeyedVectors(SearchableTable, Saveable):
 
 
 def load_vectors(
-    path: StrPath,
+    path: PathOrFile,
     *,
     documents: bool = False,
     limit: int | None = None,
@@ -222,17 +222,18 @@ def load_vectors(
     encoding: str = "utf8",
     unicode_errors: str = "strict",
 ) -> KeyedVectors:
-    """Load the vectors of any file that fastw2v reads, going by its contents.
+    """Return the vectors in `path`, any file that fastw2v reads, going by its contents.
 
     A model, native or gensim's, gives its word vectors, or with `documents` a Doc2Vec's document
-    vectors. `limit` keeps the first rows. `mmap` applies to models, the encoding to the others.
+    vectors. `limit` keeps the first rows. `mmap` applies to models, and `encoding` and
+    `unicode_errors` to the others.
     """
     if limit is not None and limit < 1:
         raise ValueError(f"limit must be at least 1; got {limit}")
-    with open_binary(path) as file, blaming(path):
+    with (place := Place(path)).open() as file, blaming(place):
         start = file.read(9)
         if is_model_file(start):
-            source = read_model(file, start, path, mmap)
+            source = read_model(file, start, place, mmap)
         else:
             reader = VectorReader(file, None, encoding, unicode_errors, start=start)
             source = KeyedVectors._ranked_by_row(*reader.read(limit))
@@ -242,15 +243,6 @@ def load_vectors(
     if limit is not None and limit < table._filled():
         table._keep_rows(np.arange(limit))
     return table
-
-
-def _open_output(outputs: ExitStack, path: StrPath, append: bool) -> IO[bytes]:
-    """Start replacing a file. To append atomically, begin with a copy of the old one."""
-    file = outputs.enter_context(atomic_write(path))
-    if append and not is_stream(os.fspath(path)):
-        with suppress(FileNotFoundError), open_binary(path) as old:
-            shutil.copyfileobj(old, file)
-    return file
 
 
 def _write_lines(file: IO[bytes], lines: Iterable[str]) -> None:

@@ -1,19 +1,18 @@
 """Pictures: a map of words with their neighbours, and a model's loss by epoch."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.text import Annotation
 
+from fastw2v.keyedvectors import KeyedVectors
 from fastw2v.vectors.search import Array, unit
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.text import Annotation
-
-    from fastw2v.keyedvectors import KeyedVectors
+from fastw2v.vectors.table import Key
 
 MAX_POINTS = 500
 _LAYOUT_STEPS = 100
@@ -21,9 +20,9 @@ _DIRECTIONS = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, 
 
 
 def plot_words(
-    vectors: KeyedVectors, words: Iterable[Any], topn: int = 8, ax: Axes | None = None
+    vectors: KeyedVectors, words: Iterable[Key], topn: int = 8, ax: Axes | None = None
 ) -> Axes:
-    """Draw `words` and the `topn` neighbours of each, so that similar words lie close together.
+    """Draw `words` and the `topn` neighbours of each in `vectors`, similar words close together.
 
     Return the axes, which are new unless `ax` is given; `axes.figure.savefig(path)` saves them.
     """
@@ -60,8 +59,8 @@ def plot_words(
     return ax
 
 
-def plot_loss(model: Any, ax: Axes | None = None) -> Axes:
-    """Draw a model's training loss by epoch, and return the axes."""
+def plot_loss(model: object, ax: Axes | None = None) -> Axes:
+    """Draw the loss of `model` by epoch, and return the axes, which are new or `ax`."""
     losses = getattr(model, "loss_history", None)
     if not losses:
         raise ValueError("there is no loss to draw: train a model with compute_loss=True")
@@ -74,11 +73,8 @@ def plot_loss(model: Any, ax: Axes | None = None) -> Axes:
 
 
 def _new_axes(width: float, height: float) -> Axes:
-    try:
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-        from matplotlib.figure import Figure
-    except ImportError as error:
-        raise ImportError("plots need matplotlib: install the `plot` extra") from error
+    if find_spec("matplotlib") is None:
+        raise ImportError("plots need matplotlib: install the `plot` extra")
     figure = Figure((width, height), dpi=120, layout="constrained")
     FigureCanvasAgg(figure)  # Not through pyplot, which would look for a display.
     return figure.add_subplot()

@@ -1,12 +1,13 @@
 """The manual's examples run, and the package offers what the manual says."""
 
-import ast
+import doctest
 import inspect
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fastw2v
@@ -14,7 +15,8 @@ import fastw2v
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
-NAMES = [name for name in dir(fastw2v) if name in fastw2v._HOME]
+NAMES = [*fastw2v.__all__, "ContextVectorizer"]
+MAIN = "Word2Vec Doc2Vec KeyedVectors Corpus Phrases MWEMatcher context_vectors".split()  # noqa: SIM905
 
 
 def examples(page):
@@ -24,8 +26,6 @@ def examples(page):
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     code = f"import os; os.chdir({str(tmp_path)!r})\n" + "\n".join(examples(page))
-    if "gensim" in code:
-        pytest.importorskip("gensim")
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 
@@ -36,33 +36,60 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_public_names_have_docstrings(name):
+def public_callables(name):
+    """List a function, or a class with those of its methods that fastw2v defines."""
     value = getattr(fastw2v, name)
-    members = [value] if callable(value) else []
-    if inspect.isclass(value):
-        members += [
-            member
-            for key, member in inspect.getmembers(value)
-            if key[0] != "_" and (inspect.isfunction(member) or isinstance(member, property))
-        ]
-    assert [member for member in members if not inspect.getdoc(member)] == []
+    members = inspect.getmembers(value, inspect.isroutine) if inspect.isclass(value) else []
+    return [value] * callable(value) + [
+        member
+        for key, member in members
+        if key[0] != "_"
+        and callable(member)
+        and getattr(member, "__module__", "").startswith("fastw2v")
+    ]
 
 
-def test_type_checkers_see_every_export():
-    stub = ast.parse(Path(fastw2v.__file__).with_suffix(".pyi").read_text())
-    imports = [node for node in stub.body if isinstance(node, ast.ImportFrom)]
-    declared = {alias.name: node.module for node in imports for alias in node.names}
-    assert declared == {name: f"fastw2v.{home}" for name, home in fastw2v._HOME.items()}
+@pytest.mark.parametrize("name", NAMES)
+def test_docstrings_give_arguments_and_results(name):
+    for member in public_callables(name):
+        text = inspect.getdoc(member)
+        if inspect.isclass(member) and issubclass(member, Exception):
+            assert text
+            continue
+        signature = inspect.signature(member)
+        if not re.search(r"See\s+`\w+`", text):  # It shares its arguments with the one it names.
+            named = set(re.findall(r"`(\w+)|^ +(\w+):", text, re.MULTILINE))
+            missing = set(signature.parameters) - {"self"} - {a or b for a, b in named}
+            assert not missing, member
+        if inspect.isroutine(member) and signature.return_annotation is not None:
+            assert re.search("return|yield", text, re.IGNORECASE), member
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_docstring_examples_run(name):
+    runner, names = doctest.DocTestRunner(), {name: getattr(fastw2v, name) for name in NAMES}
+    for member in public_callables(name):
+        text = inspect.getdoc(member)
+        runner.run(doctest.DocTestParser().get_doctest(text, names | {"np": np}, name, None, None))
+    assert not runner.failures
+    assert runner.tries or name not in MAIN
 
 
 def test_training_imports_only_what_it_uses():
     code = (
         "import sys; from fastw2v import Word2Vec; Word2Vec([['a', 'b']], min_count=1);"
-        "print(*{name.partition('.')[0] for name in sys.modules})"
+        "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    heavy = {"gensim", "matplotlib", "mpi4py", "sklearn", "smart_open", "tqdm"}
+    heavy = {
+        "fastw2v.parallel.mpi",
+        "gensim",
+        "matplotlib",
+        "mpi4py",
+        "sklearn",
+        "smart_open",
+        "tqdm",
+    }
     if fastw2v.Word2Vec().backend != "blas":
         heavy.add("scipy")
     assert heavy.intersection(loaded) == set()

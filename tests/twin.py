@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fastw2v.text.vocabulary import rows_of
-from fastw2v.training._examples import Text
+from fastw2v.corpus._lexicon import rows_of
+from fastw2v.kernel._planner import Text
 
 MATRICES = ("words", "tags", "padding", "sampled", "nodes")
 

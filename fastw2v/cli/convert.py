@@ -4,7 +4,7 @@ import argparse
 import re
 
 from fastw2v.cli import vector_options
-from fastw2v.formats.atomic import check_writable
+from fastw2v.system.places import Place
 
 _FORMATS = ["text", "binary", "glove", "native", "projector"]
 _BY_SUFFIX = {
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"cannot tell a format from {output}: give --to {'|'.join(_FORMATS)}")
     metadata = arguments.metadata or f"{_SUFFIX.sub('', output)}.metadata.tsv"
     for path in [output, metadata] if form == "projector" else [output]:
-        check_writable(path)
+        Place(path).check_writable()
     vectors = vector_options.load(arguments)
     if form == "native":
         vectors.save(output)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from pydoc_data.topics import topics
 
-from fastw2v.text.corpus import Corpus
+from fastw2v.corpus.encoded import Corpus
 from fastw2v.word2vec import Word2Vec
 
 _WORDS = ["file", "error", "integer", "thread", "dictionary", "server", "three"]

@@ -28,11 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--save-model", metavar="FILE", help="save the whole model, for `infer`")
     parser.add_argument("--mode", choices=_MODES, default="dm", help="(default: dm)")
-    defaults = Doc2Vec()
-    training_options.add_model_arguments(
-        parser,
-        {name: getattr(defaults, name) for name in training_options.FLAGS} | {"backend": "auto"},
-    )
+    training_options.add_model_arguments(parser, Doc2Vec())
     training_options.add_reading_arguments(parser)
 
 

@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not analogies and not arguments.pairs:
         if sys.stdin.isatty():
             raise ValueError("give --analogies FILE or --pairs FILE, or pipe in the questions")
-        analogies = "/dev/stdin"
+        analogies = "-"
     if arguments.threshold < 0:
         raise ValueError(f"the threshold cannot be negative; got {arguments.threshold}")
     vectors = vector_options.load(arguments)

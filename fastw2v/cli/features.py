@@ -1,17 +1,15 @@
 """`fastw2v features`: turn a TSV of instances into a .npy file of context sums."""
 
 import argparse
-import io
 from itertools import islice
 
-import numpy as np
-
-from fastw2v.features import context_vectors
-from fastw2v.formats.atomic import atomic_write, check_writable
+from fastw2v.features.context_sums import context_vectors
+from fastw2v.features.instances import read_instances
+from fastw2v.features.weighting import SCHEMES, weighting
+from fastw2v.formats.arrays import write_npy
 from fastw2v.keyedvectors import load_vectors
-from fastw2v.mwe import MWEMatcher
-from fastw2v.text.instances import read_instances
-from fastw2v.vectors.pooling import SCHEMES, weighting
+from fastw2v.phrases.mwe import MWEMatcher
+from fastw2v.system.places import Place
 
 _BATCH = 1 << 14
 
@@ -41,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Write a row of features for each instance."""
     scheme = arguments.weights or arguments.scheme
     weighting(scheme, arguments.radius, arguments.slope)
-    check_writable(arguments.output)
+    Place(arguments.output).check_writable()
     instances = read_instances(
         arguments.instances,
         text_column=arguments.text_column,
@@ -68,14 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
             )
         )
         batch = list(islice(instances, _BATCH))
-    # NumPy's own writer would bypass a compressor, and needs the rows in one more copy.
-    header = io.BytesIO()
-    shape = sum(map(len, parts)), wv.vector_size
-    np.lib.format.write_array_header_1_0(
-        header, {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
-    )
-    with atomic_write(arguments.output) as file:
-        file.writelines([header.getvalue(), *(part.data.cast("B") for part in parts)])
+    with Place(arguments.output).write() as file:
+        write_npy(file, parts, wv.vector_size)
 
 
 def _column(text: str) -> int:

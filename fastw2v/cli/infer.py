@@ -1,12 +1,11 @@
 """`fastw2v infer`: vectors for new documents, one a line."""
 
 import argparse
-import sys
 
 from fastw2v.cli import training_options
+from fastw2v.corpus.encoded import Corpus
 from fastw2v.doc2vec import Doc2Vec
-from fastw2v.files import is_plain
-from fastw2v.text.corpus import Corpus
+from fastw2v.system.places import Place
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-output",
         "--output",
         metavar="FILE",
-        default="/dev/stdout",
+        default="-",
         help="a vector for each line: .npy, or else word2vec text (default: standard output)",
     )
     parser.add_argument("--epochs", type=int, metavar="N", help="(default: the model's)")
@@ -30,11 +29,11 @@ def run(arguments: argparse.Namespace) -> None:
         [arguments.model, arguments.input], [arguments.output], "--output FILE"
     )
     model = training_options.load_model(
-        arguments.model, Doc2Vec, mmap="r" if is_plain(arguments.model) else None
+        arguments.model, Doc2Vec, mmap="r" if Place(arguments.model).is_plain else None
     )
-    model.workers = -1 if arguments.workers is None else arguments.workers
+    model.workers = arguments.workers
     documents = Corpus.from_file(
-        arguments.input or sys.stdin.buffer,
+        arguments.input or "-",
         workers=model.workers,
         **training_options.reading_options(arguments),
     )

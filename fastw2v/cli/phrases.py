@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from fastw2v.formats.atomic import atomic_write, check_writable
+from fastw2v.corpus.encoded import Corpus
 from fastw2v.phrases import Phrases
-from fastw2v.text.corpus import Corpus
-from fastw2v.text.scoring import SCORERS
+from fastw2v.phrases.scoring import SCORERS
+from fastw2v.system.places import Place
 
 _DEFAULT_THRESHOLDS = {"word2phrase": 100.0, "default": 10.0, "npmi": 0.5}
 _MAX_PASSES = 100
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
         )
         for threshold in _thresholds(arguments)
     ]
-    check_writable(arguments.output)
+    Place(arguments.output).check_writable()
     corpus = Corpus.from_file(
         arguments.train,
         encoding=arguments.encoding,
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
                 f"{before:,} tokens became {len(corpus.tokens):,}",
                 file=sys.stderr,
             )
-    with atomic_write(arguments.output) as file:
+    with Place(arguments.output).write() as file:
         corpus.write(file, workers=arguments.threads)
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from fastw2v.cli import vector_options
-from fastw2v.formats.atomic import atomic_write, check_writable
 from fastw2v.keyedvectors import KeyedVectors
 from fastw2v.plotting import plot_loss, plot_words
+from fastw2v.system.places import Place
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Draw one picture."""
     if bool(arguments.words) == arguments.loss:
         raise ValueError("give either the words to draw, or --loss")
-    check_writable(arguments.output)
+    Place(arguments.output).check_writable()
     if arguments.loss:
         axes = plot_loss(KeyedVectors.load(arguments.vectors, mmap="r"))
     else:
@@ -30,5 +30,5 @@ def run(arguments: argparse.Namespace) -> None:
         keys = [vector_options.find_key(vectors, word) for word in arguments.words]
         axes = plot_words(vectors, keys, arguments.topn)
     figure: Any = axes.figure
-    with atomic_write(arguments.output) as file:
+    with Place(arguments.output).write() as file:
         figure.savefig(file, format=Path(arguments.output).suffix[1:] or "png")

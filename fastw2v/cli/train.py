@@ -1,29 +1,22 @@
 """`fastw2v train`: Google's `word2vec` command, with saved models and MPI besides."""
 
 import argparse
-import os
 import sys
+from importlib.util import find_spec
 from typing import Any
+
+lazy from mpi4py import MPI
+lazy from mpi4py.run import set_abort_status
 
 from fastw2v.callbacks import Checkpoint
 from fastw2v.cli import one_line, training_options
+from fastw2v.corpus.encoded import Corpus
+from fastw2v.corpus.readers import LineSentence, PathLineSentences
 from fastw2v.formats.counts import read_counts, write_counts
-from fastw2v.text.corpus import Corpus
-from fastw2v.text.readers import LineSentence, PathLineSentences
-from fastw2v.vectors.clustering import cluster
+from fastw2v.system.places import Place
+from fastw2v.vectors.kmeans import classes_of
 from fastw2v.word2vec import Word2Vec
 
-_DEFAULTS: dict[str, Any] = {
-    "vector_size": 100,
-    "window": 5,
-    "sample": 1e-3,
-    "hs": 0,
-    "negative": 5,
-    "epochs": 5,
-    "min_count": 5,
-    "seed": 1,
-    "backend": "auto",
-}
 _LAST_SHARE_OF_RATE = 1e-4
 _FIXED_ONCE_BUILT = ("vector_size", "sg")
 
@@ -52,9 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="write each word's class among N, by k-means, instead of its vector",
     )
-    training_options.add_model_arguments(
-        parser, {**_DEFAULTS, "alpha": "0.05 CBOW, 0.025 skip-gram"}
-    )
+    training_options.add_model_arguments(parser, Word2Vec(), alpha="0.05 CBOW, 0.025 skip-gram")
     training_options.add_reading_arguments(parser)
     file("-save-vocab", "--save-vocab", help="write the words and their counts")
     file("-read-vocab", "--read-vocab", help="take words and counts from here, not from the text")
@@ -70,11 +61,8 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.mpi:
         _train(arguments, None)
         return
-    try:
-        from mpi4py import MPI
-        from mpi4py.run import set_abort_status
-    except ImportError as error:
-        raise ImportError("--mpi needs mpi4py: install fastw2v's `mpi` extra") from error
+    if find_spec("mpi4py") is None:
+        raise ImportError("--mpi needs mpi4py: install fastw2v's `mpi` extra")
     comm = MPI.COMM_WORLD
     sys.excepthook = lambda _, error, __: print(
         f"fastw2v train: rank {comm.rank}: {one_line(error)}", file=sys.stderr
@@ -89,9 +77,9 @@ def run(arguments: argparse.Namespace) -> None:
 def _train(arguments: argparse.Namespace, comm: Any) -> None:
     writes = comm is None or comm.rank == 0
     _check_flags(arguments, writes)
-    resumes = arguments.resume and os.path.exists(arguments.checkpoint)
+    resumes = arguments.resume and Place(arguments.checkpoint).is_file
     model = _model(arguments, resumes, comm)
-    reader = PathLineSentences if os.path.isdir(arguments.train) else LineSentence
+    reader = PathLineSentences if Place(arguments.train).is_folder else LineSentence
     share = comm and (comm.rank, comm.size)
     lines = reader(arguments.train, share=share, **training_options.reading_options(arguments))
     text = Corpus(lines, workers=model.workers)  # Once, as it may be a pipe or a download.
@@ -142,7 +130,7 @@ def _model(arguments: argparse.Namespace, resumes: bool, comm: Any) -> Word2Vec:
         settings.setdefault("alpha", 0.025 if settings.get("sg") else 0.05)
     if "alpha" in settings:
         settings["min_alpha"] = settings["alpha"] * _LAST_SHARE_OF_RATE
-    fresh = Word2Vec(**_DEFAULTS | settings, workers=arguments.workers, comm=comm)
+    fresh = Word2Vec(**settings, workers=arguments.workers, comm=comm)
     model = fresh if saved is None else training_options.load_model(saved, Word2Vec)
     for name, value in settings.items():
         is_fixed = name in _FIXED_ONCE_BUILT or (resumes and name != "backend")
@@ -151,7 +139,7 @@ def _model(arguments: argparse.Namespace, resumes: bool, comm: Any) -> Word2Vec:
                 f"{saved} has {name}={getattr(model, name)}, which cannot become {value}"
             )
         setattr(model, name, value)
-    model.workers, model.comm = fresh.workers, comm
+    model.workers, model.comm = vars(fresh)["workers"], comm
     model.compute_loss |= arguments.loss
     return model
 
@@ -160,7 +148,7 @@ def _write_results(arguments: argparse.Namespace, model: Word2Vec) -> None:
     if arguments.save_model:
         model.save(arguments.save_model)
     if arguments.output and arguments.classes:
-        classes = cluster(model.wv.vectors, arguments.classes)
+        classes = classes_of(model.wv.vectors, arguments.classes)
         write_counts(arguments.output, model.wv.index_to_key, classes)
     elif arguments.output:
         model.wv.save_word2vec_format(arguments.output, binary=bool(arguments.binary), dialect="c")

@@ -1,19 +1,17 @@
 """The flags, checks and outputs that the training commands share."""
 
 import argparse
-import os
 import sys
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.formats.atomic import atomic_write, check_writable
+from fastw2v.formats.arrays import write_npy
+from fastw2v.formats.saving import Saveable
 from fastw2v.keyedvectors import KeyedVectors
-from fastw2v.persistence import Saveable
-
-Model = TypeVar("Model", bound=Saveable)
+from fastw2v.system.places import Place
 
 
 class Flag(NamedTuple):
@@ -38,11 +36,11 @@ FLAGS = {
 }
 
 
-def add_model_arguments(parser: argparse.ArgumentParser, defaults: Mapping[str, object]) -> None:
-    """Add a flag for each setting. One that is not given is None; `defaults` are for the help."""
+def add_model_arguments(parser: argparse.ArgumentParser, model: object, **shown: str) -> None:
+    """Add a flag for each setting. One that is not given is None; the help shows `model`'s."""
     for name, flag in FLAGS.items():
         metavar = "NAME" if flag.type is str else "N"
-        text = f"{flag.help} (default: {defaults[name]})"
+        text = f"{flag.help} (default: {(vars(model) | shown)[name]})"
         parser.add_argument(*flag.names, dest=name, type=flag.type, metavar=metavar, help=text)
     parser.add_argument("--loss", action="store_true", help="keep each epoch's loss in the model")
     parser.add_argument(
@@ -99,16 +97,16 @@ def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None], w
     paths = [path for path in outputs if path]
     if not paths:
         raise ValueError(f"nothing would be written: give {wanted}")
-    taken = {os.path.realpath(path): "is being read" for path in inputs if path}
+    taken = {Place(path).replaceable: "is being read" for path in inputs if path}
     for path in paths:
-        check_writable(path)
-        target = os.path.realpath(path)
-        if target in taken and (os.path.isfile(target) or not os.path.exists(path)):
+        Place(path).check_writable()
+        target = Place(path).replaceable
+        if target and target in taken:
             raise ValueError(f"{path} {taken[target]}: write to another file")
         taken[target] = "is named for two results"
 
 
-def load_model(path: str, kind: type[Model], mmap: str | None = None) -> Model:
+def load_model[Model: Saveable](path: str, kind: type[Model], mmap: str | None = None) -> Model:
     """Load a model, and refuse one of another kind."""
     model = Saveable.load(path, mmap)
     if type(model) is not kind:
@@ -119,7 +117,7 @@ def load_model(path: str, kind: type[Model], mmap: str | None = None) -> Model:
 def write_document_vectors(path: str, vectors: NDArray[np.float32]) -> None:
     """Write a row for each line: as a .npy file, or as word2vec text keyed by line from 0."""
     if path.endswith(".npy"):
-        with atomic_write(path) as file:
-            np.save(file, vectors)
+        with Place(path).write() as file:
+            write_npy(file, [vectors], vectors.shape[1])
     else:
         KeyedVectors.from_arrays(list(range(len(vectors))), vectors).save_word2vec_format(path)

@@ -25,8 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_words(parser: argparse.ArgumentParser, meaning: str, topn: int) -> None:
     """Declare the words to ask about, and the number of neighbours."""
-    # With nargs="*", argparse before Python 3.12 refuses words that follow a flag.
-    parser.add_argument("words", nargs="+", default=[], help=meaning).required = False
+    parser.add_argument("words", nargs="*", help=meaning)
     parser.add_argument(
         "-n", "--topn", type=int, default=topn, help=f"neighbours to show (default: {topn})"
     )

@@ -5,6 +5,7 @@ import math
 import operator
 import os
 import stat
+from collections.abc import Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -63,3 +64,16 @@ def write_array(file: IO[bytes], array: NDArray[Any]) -> None:
         step = max(1, BLOCK_BYTES // rows[:1].nbytes)
         for start in range(0, len(rows), step):
             file.write(np.ascontiguousarray(rows[start : start + step]).ravel().view(np.uint8).data)
+
+
+def write_npy(file: IO[bytes], parts: Sequence[NDArray[np.float32]], width: int) -> None:
+    """Write blocks of rows as one .npy matrix.
+
+    `numpy.save` would bypass a compressor, and needs the rows in one more copy.
+    """
+    shape = sum(map(len, parts)), width
+    np.lib.format.write_array_header_1_0(
+        file, {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
+    )
+    for part in parts:
+        write_array(file, part)

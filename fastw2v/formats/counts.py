@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fastw2v.files import StrPath
-from fastw2v.formats.atomic import atomic_write
-from fastw2v.text.blocks import Reading, read_lines
+from fastw2v.corpus.decoding import Reading, read_lines
+from fastw2v.system.places import Place, StrPath
 
 _MAX_DIGITS = 18
 
@@ -28,7 +27,7 @@ def read_counts(path: StrPath, encoding: str = "utf-8", errors: str = "strict") 
 
 def write_counts(path: StrPath, words: Iterable[Any], counts: Iterable[Any]) -> None:
     """Write each word with its number."""
-    with atomic_write(path) as file:
+    with Place(path).write() as file:
         file.writelines(
             f"{word} {count}\n".encode() for word, count in zip(words, counts, strict=True)
         )

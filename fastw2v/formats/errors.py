@@ -1,11 +1,9 @@
 """Errors about the contents of files. Each is a ValueError, and also what gensim would raise."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fastw2v.files import StrPath
+from fastw2v.system.places import Place
 
 
 class TruncatedFileError(ValueError, EOFError):
@@ -17,14 +15,14 @@ class WrongModelError(ValueError, AttributeError):
 
 
 @contextmanager
-def blaming(path: StrPath) -> Iterator[None]:
+def blaming(path: Place) -> Iterator[None]:
     """Turn whatever the contents of a file provoke into one error that names the file."""
     try:
         yield
     except UnicodeDecodeError as error:
         error.reason += f" (reading {path})"
         raise
-    except (MemoryError, Warning):
+    except MemoryError, Warning:
         raise
     except WrongModelError as error:
         raise WrongModelError(f"cannot load {path}: {error}") from None

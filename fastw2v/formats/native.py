@@ -18,8 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.formats.arrays import read_array, write_array
-
-VERSION = 1
+from fastw2v.system.pickling import FORMAT, check_format
 
 _MAX_HEADER_BYTES = 100_000_000  # The limit of the safetensors specification.
 _ALIGNMENT = 64
@@ -52,7 +51,7 @@ def can_store(value: object) -> bool:
     """Tell whether `value` is plain data, which `write` can store."""
     try:
         _Encoder().encode(value, "")
-    except (TypeError, RecursionError):
+    except TypeError, RecursionError:
         return False
     return True
 
@@ -64,7 +63,7 @@ def write(file: IO[bytes], model: Model) -> None:
     state = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
     # The format allows no gaps, so wide items go first to keep every tensor aligned.
     tensors = sorted({"state": state, **encoder.tensors}.items(), key=lambda t: -t[1].itemsize)
-    header: dict[str, Any] = {"__metadata__": {"format": "fastw2v", "version": str(VERSION)}}
+    header: dict[str, Any] = {"__metadata__": {"format": "fastw2v", "version": str(FORMAT)}}
     offset = 0
     for name, array in tensors:
         header[name] = {
@@ -86,7 +85,10 @@ def read(file: IO[bytes], start: bytes, mmap: str | None = None) -> Model:
     if not 2 <= length <= _MAX_HEADER_BYTES:
         raise ValueError(f"its header claims {length} bytes")
     header = json.loads(start[8:] + read_array(file, np.dtype(np.uint8), (length - 1,)).tobytes())
-    _check_version(header.pop("__metadata__", {}))
+    metadata = header.pop("__metadata__", {})
+    if metadata.get("format") != "fastw2v":
+        raise ValueError("it is a safetensors file, but fastw2v did not write it")
+    check_format(int(metadata["version"]))
     tensors = {}
     offset = 0
     for name, entry in sorted(header.items(), key=lambda item: item[1]["data_offsets"]):
@@ -102,16 +104,6 @@ def read(file: IO[bytes], start: bytes, mmap: str | None = None) -> Model:
     if not isinstance(model, Model) or type(model.attributes) is not dict:
         raise ValueError("it holds no model")
     return model
-
-
-def _check_version(metadata: dict[str, str]) -> None:
-    if metadata.get("format") != "fastw2v":
-        raise ValueError("it is a safetensors file, but fastw2v did not write it")
-    if int(metadata["version"]) > VERSION:
-        raise ValueError(
-            f"it has format {metadata['version']}, and this fastw2v reads up to format {VERSION}; "
-            "upgrade fastw2v"
-        )
 
 
 class _Encoder:

@@ -1,26 +1,24 @@
 """Read word2vec's text and binary files in both dialects, GloVe's, and fastText's .vec."""
 
-from __future__ import annotations
-
 import codecs
 import re
 import warnings
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from fastw2v.cores import usable_cores
+from fastw2v.corpus.decoding import Reading, extends_ascii
 from fastw2v.formats._word2vec import parse_binary, parse_text
 from fastw2v.formats.arrays import bytes_left
 from fastw2v.formats.errors import TruncatedFileError
-from fastw2v.text.blocks import Reading
-from fastw2v.text.pieces import map_in_threads
+from fastw2v.system.threads import map_in_threads, resolve_workers
+from fastw2v.vectors.search import Array
+from fastw2v.vectors.table import MAX_VECTOR_SIZE
 
-MAX_VECTOR_SIZE = 1_000_000
 MAX_KEY_BYTES = 4_000_000  # The longest token of a corpus, in the widest characters.
 MAX_LINE_BYTES = 40_000_000
 BLOCK_BYTES = 1 << 20
@@ -32,8 +30,7 @@ _FIELD = re.compile(rb"[^ \t]+")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _ENCODING_ADVICE = "name its encoding with encoding= (--encoding on the command line)"
 
-Array = NDArray[Any]
-Block = tuple[list[str], Array]
+type KeyedRows = tuple[list[str], Array]
 
 
 class VectorReader:
@@ -56,7 +53,7 @@ class VectorReader:
         Reading(encoding, errors).checked()
         self._file, self._encoding, self._errors = file, codecs.lookup(encoding).name, errors
         self._chunks: Iterator[bytes] = iter(partial(file.read, BLOCK_BYTES), b"")
-        self._recoded = not binary and not _extends_ascii(encoding)
+        self._recoded = not binary and not extends_ascii(encoding)
         if self._recoded:
             texts = codecs.iterdecode(chain([start], self._chunks), encoding, errors)
             self._chunks, self._encoding, start = map(str.encode, texts), "utf-8", b""
@@ -129,7 +126,7 @@ class VectorReader:
     def _most_rows(self, length: int) -> int:
         return (length + 1) // ((4 if self._binary else 2) * self.size + 2)
 
-    def blocks(self, limit: int | None = None, double: bool = False) -> Iterator[Block]:
+    def blocks(self, limit: int | None = None, double: bool = False) -> Iterator[KeyedRows]:
         """Yield keys with their vectors, which the next block may overwrite."""
         if limit is not None and limit < 0:
             raise ValueError(f"limit cannot be negative; got {limit}")
@@ -184,7 +181,7 @@ class VectorReader:
             keys, rows, lines, used = parse_text(block, out)
             return keys, out[:rows], lines, block[used:]
 
-        threads = min(usable_cores(), MAX_THREADS)
+        threads = min(resolve_workers(), MAX_THREADS)
         for keys, vectors, lines, unread in map_in_threads(parse, self._whole_lines(), threads):
             yield keys, vectors
             self._lines_read += lines
@@ -218,7 +215,7 @@ class VectorReader:
             return f"{fault}; the file has a header, so leave out no_header=True"
         return f"{fault}: {_excerpt(line)}"
 
-    def read(self, limit: int | None = None, dtype: DTypeLike = np.float32) -> Block:
+    def read(self, limit: int | None = None, dtype: DTypeLike = np.float32) -> KeyedRows:
         """Return all the keys and their matrix. A repeated key keeps its first vector."""
         keys: list[str] = []
         matrix = np.empty((max(self.room(limit) or 0, 0), self.size), dtype)
@@ -246,10 +243,6 @@ def _drop_repeats(keys: list[str], matrix: Array) -> list[str]:
     message = f"left out {len(repeated):,} vectors of repeated keys, such as {repeated[0]!r}"
     warnings.warn(message, stacklevel=4)
     return list(first)
-
-
-def _extends_ascii(encoding: str) -> bool:
-    return b"\r\n\t +-.09e".decode(encoding, "replace") == "\r\n\t +-.09e"
 
 
 def _check_line_length(line: bytes) -> None:

@@ -1,7 +1,5 @@
 """Write word2vec's text and binary rows, and the Embedding Projector's TSV files."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.cores import usable_cores
 from fastw2v.formats._word2vec import print_rows
 from fastw2v.formats.word2vec_reader import MAX_KEY_BYTES, MAX_THREADS
-from fastw2v.text.pieces import map_in_threads
+from fastw2v.system.threads import map_in_threads, resolve_workers
 
 DIALECTS = ("gensim", "c")
 _BLOCK_NUMBERS = 1 << 17
@@ -54,7 +51,7 @@ def format_rows(
         floats = np.ascontiguousarray(rows, "<f4" if binary else np.float32).view(np.float32)
         return print_rows("\n".join([*keys, ""]).encode(), floats, binary, dialect == "c").data
 
-    threads = 1 if binary else min(usable_cores(), MAX_THREADS)
+    threads = 1 if binary else min(resolve_workers(), MAX_THREADS)
     return map_in_threads(format_block, range(0, len(order), step), threads)
 
 

@@ -1,1 +1,1 @@
-"""The methods that Word2Vec and Doc2Vec share, one group a module."""
+"""The parts that `Word2Vec` is made of: its settings, vocabulary, weights, text and run."""

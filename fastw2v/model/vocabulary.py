@@ -1,189 +1,81 @@
-"""Building and growing a model's vocabulary."""
+"""Choosing which of a corpus's words get vectors."""
 
-import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fastw2v.files import StrPath
-from fastw2v.keyedvectors import KeyedVectors
-from fastw2v.model.base import ModelBase
-from fastw2v.text.corpus import Corpus
-from fastw2v.text.vocabulary import Selection, TrimRule, rows_of, select_words
-from fastw2v.training.sampling import (
-    Purpose,
-    keep_probabilities,
-    random_stream,
-    starting_vectors,
-)
-from fastw2v.training.sources import Encoded
-from fastw2v.training.weights import Weights
+from fastw2v.corpus._lexicon import rows_of
+from fastw2v.kernel.sampling import keep_probabilities, starting_vectors
+from fastw2v.vectors.table import VectorTable
 
-logger = logging.getLogger(__name__)
+RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
+MAX_WORDS = 2**30
+BYTES_PER_KEY = 150  # A key's string, and its entries in a list and a dict.
 
-# A key's string, and its entries in a list and a dict.
-BYTES_PER_KEY = 150
+type TrimRule = Callable[[Any, int, int], int | None]
+"""Takes a word, its count and `min_count`, and returns one of the RULE constants."""
 
 
-class VocabularyMethods(ModelBase):
-    """`build_vocab` is `scan_vocab`, `prepare_vocab` and `prepare_weights` in turn."""
+class Selection(NamedTuple):
+    """The words that were kept, their counts, and the count that it took."""
 
-    def build_vocab(
-        self,
-        corpus_iterable: Iterable[Any] | None = None,
-        corpus_file: StrPath | None = None,
-        update: bool = False,
-        progress_per: object = None,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule | None = None,
-        **options: Any,
-    ) -> None:
-        """Count a corpus's words, and give vectors to those that are frequent enough.
+    words: list[Any]
+    counts: NDArray[np.int64]
+    min_count: int
 
-        With `update`, the words and counts are added to what the model has; otherwise it starts
-        afresh. `options` go to `prepare_vocab`. `progress_per` has no meaning here.
-        """
-        with self._cluster.ending_the_job_on_error():
-            self._settings()
-            self.scan_vocab(corpus_iterable, corpus_file)
-            self.prepare_vocab(update, keep_raw_vocab, trim_rule, **options)
-            self.prepare_weights(update)
-
-    def build_vocab_from_freq(
-        self,
-        word_freq: Mapping[Any, int],
-        keep_raw_vocab: bool = False,
-        corpus_count: int | None = None,
-        trim_rule: TrimRule | None = None,
-        update: bool = False,
-    ) -> None:
-        """Do as `build_vocab` does, from the counts of words."""
-        self.raw_vocab = dict(word_freq)
-        self.corpus_count, self.corpus_total_words = corpus_count or 0, sum(word_freq.values())
-        self.prepare_vocab(update, keep_raw_vocab, trim_rule)
-        self.prepare_weights(update)
-
-    def scan_vocab(
-        self,
-        corpus_iterable: Iterable[Any] | None = None,
-        corpus_file: StrPath | None = None,
-        progress_per: object = None,
-        workers: object = None,
-        trim_rule: object = None,
-    ) -> tuple[int, int]:
-        """Count words into `raw_vocab`, and return the numbers of words and of sentences.
-
-        Nothing is pruned while counting, so the last three arguments have no meaning here.
-        """
-        corpus = self._scan(self._encode(self._text(corpus_iterable, corpus_file)))
-        counts = dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
-        self.raw_vocab = self._cluster.pooled_counts(counts)
-        self.corpus_total_words = self._cluster.total(len(corpus.tokens))
-        self.corpus_count = self._cluster.total(len(corpus))
-        return self.corpus_total_words, self.corpus_count
-
-    def prepare_vocab(
-        self,
-        update: bool = False,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule | None = None,
-        min_count: int | None = None,
-        sample: float | None = None,
-        dry_run: bool = False,
-    ) -> dict[str, int]:
-        """Choose the words of `raw_vocab` that get vectors, and report on the choice.
-
-        `min_count` and `sample` replace the model's own. A `dry_run` changes nothing.
-        """
-        changes: dict[str, Any] = {"min_count": min_count, "sample": sample}
-        changes = {name: value for name, value in changes.items() if value is not None}
-        settings = replace(self._settings(), **changes)
-        chosen = select_words(
-            self.raw_vocab,
-            settings.min_count,
-            settings.most_words,
-            trim_rule or self._trim_rule,
-            settings.sorted_vocab,
-        )
-        kept = keep_probabilities(chosen.counts, settings.sample)
-        report = {
-            "num_retained_words": len(chosen.words),
-            "retain_total": int(chosen.counts.sum()),
-            "drop_unique": len(self.raw_vocab) - len(chosen.words),
+    def report(self, candidates: int, sample: float) -> dict[str, int]:
+        """Sum up the choice among `candidates` words, under gensim's names."""
+        kept = keep_probabilities(self.counts, sample)
+        return {
+            "num_retained_words": len(self.words),
+            "retain_total": int(self.counts.sum()),
+            "drop_unique": candidates - len(self.words),
             "downsample_unique": int((kept < 1).sum()),
-            "downsample_total": int((kept * chosen.counts).sum()),
+            "downsample_total": int((kept * self.counts).sum()),
         }
-        if not dry_run:
-            vars(self).update(changes, effective_min_count=chosen.min_count)
-            if update and len(self.wv):
-                self._add_words(chosen)
-            else:
-                self._start_over(chosen)
-            logger.info("kept %d of %d distinct words", len(chosen.words), len(self.raw_vocab))
-            if not keep_raw_vocab:
-                self.raw_vocab = {}
-        return report
 
-    def prepare_weights(self, update: bool = False) -> None:
-        """Give output weights to the words that have none, whatever `update` is."""
-        if len(self.wv):
-            self._weights.grow(self.wv.expandos["count"], self._settings())
 
-    def update_weights(self) -> None:
-        """Do as `prepare_weights` does."""
-        self.prepare_weights()
+def select_words(
+    frequencies: Mapping[Any, int],
+    min_count: int,
+    most_words: int,
+    trim_rule: TrimRule | None,
+    by_frequency: bool,
+) -> Selection:
+    """Keep the words that are frequent enough. Equally frequent words keep their order.
 
-    def init_weights(self) -> None:
-        """Forget all training, and keep the vocabulary."""
-        self.reset_from(self)
+    `most_words` raises the minimum count until no more pass, so ties are never split.
+    """
+    words = list(frequencies)
+    counts = np.fromiter(frequencies.values(), np.int64, len(words))
+    if counts.min(initial=0) < 0:
+        raise ValueError(f"the count of {words[counts.argmin()]!r} is negative")
+    if most_words < len(words):
+        min_count = max(min_count, int(-np.partition(-counts, most_words)[most_words]) + 1)
+    kept = counts >= min_count
+    if trim_rule is not None:
+        rulings = np.array([trim_rule(*entry, min_count) for entry in frequencies.items()], object)
+        kept = (kept | (rulings == RULE_KEEP)) & (rulings != RULE_DISCARD)
+    chosen = np.flatnonzero(kept)
+    if by_frequency:
+        chosen = chosen[np.argsort(-counts[chosen], kind="stable")]
+    return Selection([words[index] for index in chosen.tolist()], counts[chosen], min_count)
 
-    def reset_from(self, other_model: ModelBase) -> None:
-        """Take a copy of another model's vocabulary, with untrained vectors."""
-        wv = other_model.wv
-        self._start_over(Selection(list(wv.index_to_key), wv.expandos["count"].copy(), 0))
-        self.corpus_count = other_model.corpus_count
-        self.corpus_total_words = other_model.corpus_total_words
-        self.prepare_weights()
 
-    def estimate_memory(
-        self, vocab_size: int | None = None, report: dict[str, int] | None = None
-    ) -> dict[str, int]:
-        """Estimate the bytes that each part of the model takes, and their "total"."""
-        words = vocab_size or len(self.wv)
-        report = {**(report or {}), "vocab": words * BYTES_PER_KEY}
-        report["vectors"] = words * self.vector_size * 4
-        for name, is_used in (("syn1", self.hs), ("syn1neg", self.negative)):
-            if is_used:
-                report[name] = words * self.layer1_size * 4
-        return {**report, "total": sum(report.values())}
+def add_keys(table: VectorTable, keys: Iterable[Any], size: int, stream: int) -> None:
+    """Give a random starting vector to each key that the table lacks."""
+    new = [key for key in keys if key not in table.key_to_index] if len(table) else list(keys)
+    vectors = starting_vectors(len(new), size, stream, first_row=len(table))
+    if len(table):
+        table.append_rows(new, vectors)
+    else:
+        table.index_to_key, table.vectors, table.vector_size = new, vectors, size
 
-    def _scan(self, encoded: Encoded) -> Corpus:
-        assert isinstance(encoded, Corpus)
-        return encoded
 
-    def _start_over(self, chosen: Selection) -> None:
-        if len(self.wv):  # The old table may be the user's own, or still in their hands.
-            self.wv = KeyedVectors(self.vector_size)
-        self._add_keys(self.wv, chosen.words, Purpose.WORDS)
-        self.wv.expandos["count"] = chosen.counts
-        self._weights, self._epochs_trained, self._run, self.loss_history = Weights(), 0, None, []
-
-    def _add_words(self, chosen: Selection) -> None:
-        wv = self.wv
-        self._add_keys(wv, [w for w in chosen.words if w not in wv.key_to_index], Purpose.WORDS)
-        counts = np.zeros(len(wv), np.int64)
-        if self._weights.exist:  # Counts that came with pretrained vectors are of another text.
-            counts[:] = wv.expandos["count"]
-        rows = rows_of(self.raw_vocab, wv.key_to_index)
-        counts[rows[rows >= 0]] += np.fromiter(self.raw_vocab.values(), np.int64)[rows >= 0]
-        wv.expandos["count"] = counts
-
-    def _add_keys(self, table: KeyedVectors, keys: list[Any], purpose: Purpose) -> None:
-        stream = random_stream(self.seed, purpose)
-        vectors = starting_vectors(len(keys), self.vector_size, stream, first_row=len(table))
-        if len(table):
-            table.append_rows(keys, vectors)
-        else:
-            table.index_to_key, table.vectors, table.vector_size = keys, vectors, self.vector_size
+def counts_by_row(table: VectorTable, frequencies: Mapping[Any, int]) -> NDArray[np.int64]:
+    """List the frequency of each of the table's keys, 0 if it has none."""
+    counts, rows = np.zeros(len(table), np.int64), rows_of(frequencies, table.key_to_index)
+    counts[rows[rows >= 0]] = np.fromiter(frequencies.values(), np.int64)[rows >= 0]
+    return counts

@@ -1,1 +1,1 @@
-"""Arithmetic on trained vectors: search, pooling and evaluation."""
+"""Arithmetic on trained vectors: lookup, search and evaluation."""

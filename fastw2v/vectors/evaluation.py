@@ -1,21 +1,20 @@
 """Score vectors on files of analogies, and of word pairs with human ratings."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+lazy from scipy import stats
 
-from fastw2v.files import StrPath
-from fastw2v.text.blocks import Reading, read_lines
+from fastw2v.corpus.decoding import Reading, read_lines
+from fastw2v.system.places import StrPath
 from fastw2v.vectors.search import Array, answer_analogies, unit
 
 logger = logging.getLogger(__name__)
 
-Question = tuple[str, ...]
+type Question = tuple[str, ...]
 
 
 class Lookup:
@@ -62,8 +61,6 @@ def score_pairs(
     count_unknown: bool,
 ) -> tuple[Any, Any, float]:
     """Return Pearson's and Spearman's results, and the percentage of pairs with an unknown word."""
-    from scipy import stats
-
     pairs, ratings = _read_pairs(path, delimiter, encoding)
     rows = np.array([[lookup.rows.get(lookup.fold(word), -1) for word in pair] for pair in pairs])
     known = (rows >= 0).all(axis=1)

@@ -2,58 +2,71 @@
 
 import logging
 import operator
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, Protocol, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from ot import emd2
+lazy from scipy.spatial.distance import cdist
 
-from fastw2v.vectors.search import best, cosine, cosines, nearest, unit
-from fastw2v.vectors.table import KEY_TYPES, Array, Key, VectorTable
+from fastw2v.vectors.search import Array, best, cosine, cosines, nearest, unit
+from fastw2v.vectors.table import KEY_TYPES, Key, VectorTable
 
 logger = logging.getLogger(__name__)
 
-Neighbours = list[tuple[Key, float]]
+type Neighbours = list[tuple[Any, float]]
+type Term = Key | Array
+type Terms = Term | Iterable[Term | tuple[Term, float]] | None
+
+
+class Indexer(Protocol):
+    """An approximate index, such as gensim's for Annoy."""
+
+    def most_similar(self, vector: Array, topn: int, /) -> Neighbours:
+        """Return the `topn` keys that are nearest to a unit `vector`."""
 
 
 class SearchableTable(VectorTable):
     """A table that answers queries by cosine similarity, always from its current vectors."""
 
     def similarity(self, w1: Key, w2: Key) -> np.float32:
-        """Return the cosine similarity of two keys; 0 if either vector is zero."""
+        """Return the cosine similarity of the keys `w1` and `w2`; 0 if either vector is zero."""
         return cosine(self[w1], self[w2])
 
     def distance(self, w1: Key, w2: Key) -> np.float32:
-        """Return one minus the cosine similarity of two keys."""
+        """Return one minus the cosine similarity of the keys `w1` and `w2`."""
         return np.float32(1) - self.similarity(w1, w2)
 
     def n_similarity(self, ws1: Collection[Key], ws2: Collection[Key]) -> np.float32:
-        """Return the cosine similarity of the mean vectors of two lists of keys."""
+        """Return the cosine similarity of the mean vectors of the keys in `ws1` and in `ws2`."""
         if not (len(ws1) and len(ws2)):
             raise ZeroDivisionError("n_similarity needs at least one key in each list")
         return cosine(*(self.get_mean_vector(keys, pre_normalize=False) for keys in (ws1, ws2)))
 
     @staticmethod
     def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Array:
-        """Return the cosine similarity of one vector with each row of a matrix."""
+        """Return the cosine similarity of `vector_1` with each row of `vectors_all`."""
         return cosines(np.asarray(vectors_all), np.asarray(vector_1))
 
-    def distances(self, word_or_vector: Key | Array, other_words: Iterable[Key] = ()) -> Array:
-        """Return the cosine distances from a key or vector to `other_words`, or to every key."""
-        is_key = isinstance(word_or_vector, KEY_TYPES)
-        vector = self.get_vector(word_or_vector) if is_key else np.asarray(word_or_vector)
+    def distances(self, word_or_vector: Term, other_words: Iterable[Key] = ()) -> Array:
+        """Return the cosine distances from `word_or_vector` to `other_words`, or to every key."""
+        asked = word_or_vector
+        vector = self.get_vector(asked) if isinstance(asked, KEY_TYPES) else np.asarray(asked)
         others = _listed(other_words, "other_words")
         return 1 - cosines(self[others] if others else self._keyed_vectors(), vector)
 
     def get_mean_vector(
         self,
-        keys: Iterable[Key | Array],
+        keys: Iterable[Term],
         weights: ArrayLike | None = None,
         pre_normalize: bool = True,
         post_normalize: bool = False,
         ignore_missing: bool = True,
     ) -> Array:
-        """Return the weighted mean of keys' vectors, and of any vectors among `keys`.
+        """Return the mean, by `weights`, of the vectors of `keys`, which may include vectors.
 
         `pre_normalize` scales the keys' vectors to length 1 first, and `post_normalize` the mean.
         Unknown keys are left out, or raise KeyError if not `ignore_missing`.
@@ -65,14 +78,9 @@ class SearchableTable(VectorTable):
         if factors.shape != (len(terms),):
             raise ValueError(f"{len(terms)} keys cannot have weights of shape {factors.shape}")
         given = [i for i, term in enumerate(terms) if isinstance(term, np.ndarray)]
-        rows = {
-            i: row
-            for i, term in enumerate(terms)
-            if not isinstance(term, np.ndarray)
-            and (row := self.get_index(term, -1 if ignore_missing else None)) >= 0
-        }
-        vectors = np.asarray(self.vectors).take(list(rows.values()), axis=0)
-        used = factors[list(rows)]
+        named = [i for i, term in enumerate(terms) if not isinstance(term, np.ndarray)]
+        known = [i for i in named if not ignore_missing or terms[i] in self]
+        vectors, used = self._vectors_of(terms[i] for i in known), factors[known]
         mean = used @ (unit(vectors) if pre_normalize else vectors)
         total = np.abs(used).sum()
         for i in given:
@@ -81,22 +89,39 @@ class SearchableTable(VectorTable):
         mean = unit(mean) if post_normalize else mean / (total or 1)
         return np.asarray(mean, np.promote_types(vectors.dtype, np.float32))
 
+    @overload
+    def most_similar(
+        self, positive: Terms = ..., negative: Terms = ..., *, topn: None, **search: int | None
+    ) -> Array: ...
+    @overload
     def most_similar(
         self,
-        positive: Any = None,
-        negative: Any = None,
+        positive: Terms = ...,
+        negative: Terms = ...,
+        topn: int = ...,
+        *rest: Any,
+        **search: Any,
+    ) -> Neighbours: ...
+    def most_similar(  # type: ignore[misc]
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
         topn: int | None = 10,
         clip_start: int = 0,
         clip_end: int | None = None,
         restrict_vocab: int | None = None,
-        indexer: Any = None,
-    ) -> Any:
-        """Return the `topn` (key, similarity) pairs nearest to the positive less the negative.
+        indexer: Indexer | None = None,
+    ) -> Neighbours | Array:
+        """Return the `topn` (key, similarity) pairs nearest to `positive` less `negative`.
 
         Each side is a key, a vector, or a list of keys, vectors and (key or vector, weight) pairs.
-        The keys given are left out of the result. Only the rows `clip_start:clip_end`, or the first
-        `restrict_vocab`, are searched. `topn=None` returns the similarities of all those rows.
-        An `indexer` is asked instead, by `indexer.most_similar(vector, topn)`.
+        The keys given are left out of the result. Only the rows from `clip_start` to `clip_end`,
+        or the first `restrict_vocab`, are searched. `topn=None` returns the similarities of all
+        those rows. An `indexer` is asked instead, if one is given.
+
+        >>> wv = KeyedVectors.from_arrays(["a", "b", "c"], np.float32([[1, 0], [2, 0], [0, 1]]))
+        >>> wv.most_similar("a", topn=1)
+        [('b', 1.0)]
         """
         terms, given = self._terms(positive, negative)
         query = sum((weight * vector for vector, weight in terms[1:]), terms[0][1] * terms[0][0])
@@ -110,14 +135,14 @@ class SearchableTable(VectorTable):
 
     def most_similar_cosmul(
         self,
-        positive: Any = None,
-        negative: Any = None,
+        positive: Terms = None,
+        negative: Terms = None,
         topn: int | None = 10,
         restrict_vocab: int | None = None,
-    ) -> Any:
-        """Answer as `most_similar` does, by Levy and Goldberg's multiplicative objective.
+    ) -> Neighbours | Array:
+        """Return neighbours by Levy and Goldberg's multiplicative objective.
 
-        A weight acts as an exponent.
+        See `most_similar` for the arguments. A weight acts as an exponent.
         """
         terms, given = self._terms(positive, negative)
         if not any(weight > 0 for _, weight in terms):
@@ -130,49 +155,50 @@ class SearchableTable(VectorTable):
         return self._ranked(above / (below + 1e-6), topn, given)
 
     def most_similar_batch(
-        self, keys: Iterable[Key | Array], topn: int = 10, restrict_vocab: int | None = None
+        self, keys: Iterable[Term], topn: int = 10, restrict_vocab: int | None = None
     ) -> list[Neighbours]:
-        """Return `most_similar(key, topn=topn)` for each key or vector, from one matrix product."""
+        """Return neighbours for each of `keys`, or vectors, all at once. See `most_similar`."""
         terms = _listed(keys, "keys")
         topn = operator.index(topn)
-        own = [-1 if isinstance(term, np.ndarray) else self.get_index(term) for term in terms]
+        named = [term for term in terms if not isinstance(term, np.ndarray)]
+        found_vectors = iter(self._vectors_of(named))
         if not terms or topn < 1:
             return [[] for _ in terms]
-        vectors = self._keyed_vectors()
+        own = [-1 if isinstance(t, np.ndarray) else self.get_index(t, -1) for t in terms]
         queries = [
-            self._checked(term) if row < 0 else vectors[row]
-            for term, row in zip(terms, own, strict=True)
+            self._checked(t) if isinstance(t, np.ndarray) else next(found_vectors) for t in terms
         ]
-        rows, scores = nearest(vectors[: restrict_vocab or None], np.array(queries), topn + 1)
+        vectors = self._keyed_vectors()[: restrict_vocab or None]
+        rows, scores = nearest(vectors, np.array(queries), topn + 1)
         return [
             self._named(found, values, topn, {row})
             for row, found, values in zip(own, rows.tolist(), scores.tolist(), strict=True)
         ]
 
     def similar_by_key(
-        self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
-    ) -> Any:
-        """Return the neighbours of one key, as `most_similar` does."""
+        self, key: Term, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Neighbours | Array:
+        """Return the neighbours of one `key`. See `most_similar`."""
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
 
     def similar_by_word(
         self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
-    ) -> Any:
-        """The same as `similar_by_key`."""
+    ) -> Neighbours | Array:
+        """Return the neighbours of one `word`. See `most_similar`."""
         return self.similar_by_key(word, topn, restrict_vocab)
 
     def similar_by_vector(
         self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
-    ) -> Any:
-        """Return the neighbours of a vector, as `most_similar` does."""
+    ) -> Neighbours | Array:
+        """Return the neighbours of a `vector`. See `most_similar`."""
         return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
 
-    def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Key:
+    def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Any:
         """Return the key of `keys_list` that is most similar to `key1`."""
         keys = _listed(keys_list, "keys_list")
         return keys[np.nanargmax(cosines(self[keys], self.get_vector(key1)))]
 
-    def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+    def closer_than(self, key1: Key, key2: Key) -> list[Any]:
         """Return the keys that are closer to `key1` than `key2` is."""
         scores = cosines(self._keyed_vectors(), self.get_vector(key1))
         closer = scores > scores[self.get_index(key2)]
@@ -184,8 +210,8 @@ class SearchableTable(VectorTable):
         return len(self.closer_than(key1, key2)) + 1
 
     def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
-        """Return the similarity of two keys over the summed similarities of `wa`'s neighbours."""
-        neighbours = self.similar_by_key(wa, topn)
+        """Return the similarity of `wa` and `wb` over the sum for `wa`'s `topn` neighbours."""
+        neighbours = self.most_similar([wa], topn=topn)
         if not neighbours:
             raise ValueError(f"{wa!r} has no neighbours to compare with")
         total = sum(score for _, score in neighbours)
@@ -193,8 +219,11 @@ class SearchableTable(VectorTable):
 
     def rank_by_centrality(
         self, words: Iterable[Key], use_norm: bool = True
-    ) -> list[tuple[float, Key]]:
-        """Return (similarity to the mean, key) for the known `words`, most central first."""
+    ) -> list[tuple[float, Any]]:
+        """Return (similarity to the mean, key) for the known `words`, most central first.
+
+        `use_norm` scales their vectors to length 1 first.
+        """
         known = self._known(words)
         if not known:
             raise ValueError("none of the words has a vector")
@@ -202,33 +231,29 @@ class SearchableTable(VectorTable):
         scores = (vectors @ unit(vectors.mean(axis=0))).tolist()
         return sorted(zip(scores, known, strict=True), key=operator.itemgetter(0), reverse=True)
 
-    def doesnt_match(self, words: Iterable[Key]) -> Key:
-        """Return the word that is farthest from the mean of them all."""
+    def doesnt_match(self, words: Iterable[Key]) -> Any:
+        """Return the one of `words` that is farthest from the mean of them all."""
         return self.rank_by_centrality(words)[-1][1]
 
     def wmdistance(
         self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True
     ) -> float:
-        """Return the Word Mover's Distance of two lists of words; inf if one has no known word.
+        """Return the Word Mover's Distance of the words in `document1` and in `document2`.
 
-        `norm` scales the vectors to length 1 first. This needs POT: install the `wmd` extra.
+        It is infinite if either has no known word. `norm` scales the vectors to length 1 first.
+        This needs POT: install the `wmd` extra.
         """
-        try:
-            from ot import emd2
-        except ImportError as error:
-            raise ImportError("wmdistance needs POT: install the `wmd` extra") from error
-        from scipy.spatial.distance import cdist
-
+        if find_spec("ot") is None:
+            raise ImportError("wmdistance needs POT: install the `wmd` extra")
         points, masses = [], []
         for document in document1, document2:
-            rows, counts = np.unique(self._rows(self._known(document)), return_counts=True)
-            if not len(rows):
+            if not (counts := Counter(self._known(document))):
                 return float("inf")
-            points.append(unit(self.vectors[rows]) if norm else self.vectors[rows])
-            masses.append(counts / counts.sum())
+            points.append(unit(self[list(counts)]) if norm else self[list(counts)])
+            masses.append(np.array(list(counts.values())) / counts.total())
         return float(emd2(*masses, cdist(*points), numItermax=10**8))
 
-    def _known(self, words: Iterable[Key]) -> list[Key]:
+    def _known(self, words: Iterable[Key]) -> list[Any]:
         words = _listed(words, "the words")
         known = [word for word in words if word in self]
         if len(known) < len(words):
@@ -252,13 +277,15 @@ class SearchableTable(VectorTable):
                 if isinstance(term, np.ndarray):
                     terms.append((self._checked(term), weight))
                 else:
-                    rows.add(row := self.get_index(term))
-                    terms.append((unit(self.vectors[row]), weight))
+                    rows.add(self.get_index(term, -1))
+                    terms.append((unit(self.get_vector(term)), weight))
         if not terms:
             raise ValueError("a query needs at least one key or vector")
         return terms, rows
 
-    def _ranked(self, scores: Array, topn: int | None, given: set[int], start: int = 0) -> Any:
+    def _ranked(
+        self, scores: Array, topn: int | None, given: set[int], start: int = 0
+    ) -> Neighbours | Array:
         if topn is None:
             return scores
         topn = max(0, operator.index(topn))

@@ -4,22 +4,17 @@ Lengths are measured afresh by every search, so a search always sees the current
 vector has similarity 0 with everything, and a row that holds NaN is never among the best.
 """
 
-import os
 import threading
 from collections.abc import Iterator
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.cores import usable_cores
+from fastw2v.system.threads import Crew, resolve_workers, single_threaded_blas
 from fastw2v.vectors import _search
 
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
-
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 _BYTES_PER_THREAD = 4 << 20  # Less work than this does not pay for waking a thread.
 _MAX_THREADS = 16  # By then the memory bus is full.
@@ -27,7 +22,6 @@ _BLOCK_ROWS = 2048  # With `_BLOCK_QUERIES`, sized so that a block of scores sta
 _BLOCK_QUERIES = 512
 _BLOCK_NUMBERS = 1 << 22
 _THREADED_PRODUCT = 1 << 29  # Multiplications that outweigh starting threads.
-_BLAS_LIMIT = threading.Lock()  # Overlapping limits would restore each other's value.
 
 
 def lengths(vectors: Array) -> Array:
@@ -63,23 +57,21 @@ def cosines(vectors: Array, query: Array) -> Array:
         raise ValueError(f"expected a vector of size {vectors.shape[-1]}, got shape {query.shape}")
     query = unit(query).astype(np.float32, copy=False)
     out = np.zeros(len(vectors), np.float32)
-    if not _suits_kernel(vectors):
+    if not suits_kernels(vectors):
         for start, block in _blocks(vectors):
             _search.cosines(block, query, out[start : start + len(block)])
     elif vectors.nbytes < 2 * _BYTES_PER_THREAD:
         _search.cosines(vectors, query, out)
     else:
-        threads = min(usable_cores(), _MAX_THREADS, vectors.nbytes // _BYTES_PER_THREAD)
+        threads = min(resolve_workers(), _MAX_THREADS, vectors.nbytes // _BYTES_PER_THREAD)
         step = -(-len(vectors) // threads)
         first, *others = (slice(start, start + step) for start in range(0, len(vectors), step))
-        pool = _pool(os.getpid())
-        jobs = [pool.submit(_search.cosines, vectors[part], query, out[part]) for part in others]
-        _search.cosines(vectors[first], query, out[first])
-        for job, part in zip(jobs, others, strict=True):
-            if job.cancel():  # Its thread has not woken yet: the cores are busy.
-                _search.cosines(vectors[part], query, out[part])
-            else:
-                job.result()
+
+        def measure(part: slice) -> None:
+            _search.cosines(vectors[part], query, out[part])
+
+        with Crew(len(others)) as crew, crew.sharing(measure, others):
+            measure(first)
     return out
 
 
@@ -95,27 +87,20 @@ def nearest(vectors: Array, queries: Array, count: int) -> tuple[Array, Array]:
     """Return for each query the rows and cosines of its nearest vectors, best first."""
     queries = unit(queries).astype(np.float32, copy=False)
     count = min(count, len(vectors))
-    threads = min(usable_cores(), len(vectors) // max(_BLOCK_ROWS, 100 * count))
+    threads = min(resolve_workers(), len(vectors) // max(_BLOCK_ROWS, 100 * count))
     stop = threading.Event()
     if threads < 2 or vectors.size * len(queries) < _THREADED_PRODUCT:
         return _nearest_in(vectors, 0, queries, count, stop)
 
-    from concurrent.futures import ThreadPoolExecutor
-
-    from threadpoolctl import threadpool_limits
-
     # A thread with rows of its own picks from scores that are still in its cache, which beats
     # leaving the threads to BLAS and picking on one core.
     step = -(-len(vectors) // threads)
-    with _BLAS_LIMIT, threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
-        try:
-            jobs = [
-                pool.submit(_nearest_in, vectors[start : start + step], start, queries, count, stop)
-                for start in range(0, len(vectors), step)
-            ]
-            rows, values = map(np.hstack, zip(*(job.result() for job in jobs), strict=True))
-        finally:
-            stop.set()
+    with single_threaded_blas(), Crew(threads, stop.set) as crew:
+        found = crew.map(
+            lambda start: _nearest_in(vectors[start : start + step], start, queries, count, stop),
+            range(0, len(vectors), step),
+        )
+        rows, values = map(np.hstack, zip(*found, strict=True))
     order = np.argsort(-values, axis=1, kind="stable")[:, :count]
     return np.take_along_axis(rows, order, 1), np.take_along_axis(values, order, 1)
 
@@ -170,7 +155,8 @@ def _empty_heaps(queries: int, count: int) -> tuple[Array, Array]:
     return values, rows
 
 
-def _suits_kernel(vectors: Array) -> bool:
+def suits_kernels(vectors: Array) -> bool:
+    """Tell whether compiled code can read a matrix where it lies."""
     return vectors.dtype == np.float32 and vectors.flags.c_contiguous and vectors.flags.aligned
 
 
@@ -179,11 +165,3 @@ def _blocks(vectors: Array) -> Iterator[tuple[int, Array]]:
     step = min(_BLOCK_ROWS, _BLOCK_NUMBERS // max(1, vectors.shape[1]) + 1)
     for start in range(0, len(vectors), step):
         yield start, np.require(vectors[start : start + step], np.float32, ["C", "A"])
-
-
-@cache
-def _pool(process: int) -> "ThreadPoolExecutor":
-    """Return the search threads of a process. A forked child inherits none that run."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    return ThreadPoolExecutor(_MAX_THREADS, "fastw2v-search")

@@ -3,19 +3,19 @@
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from fastw2v.vectors.search import lengths, unit
+from fastw2v.corpus._lexicon import rows_of
+from fastw2v.vectors.search import Array, lengths, unit
 
-Key = Any  # A str or an int; anything hashable works until it has to be saved.
-Array = NDArray[Any]
+type Key = Hashable
+
+MAX_VECTOR_SIZE = 1_000_000
 INTEGERS = (int, np.integer)
 KEY_TYPES = (str, *INTEGERS)
-
-T = TypeVar("T", bound="VectorTable")
 
 
 class VectorTable:
@@ -35,14 +35,11 @@ class VectorTable:
         dtype: DTypeLike = np.float32,
         mapfile_path: object = None,
     ) -> None:
-        """Make a table with room for `count` vectors. `mapfile_path` has no meaning here."""
         self._adopt([None] * count, np.zeros((count, vector_size), dtype))
 
     @classmethod
-    def from_arrays(
-        cls: type[T], keys: list[Key], vectors: Array, counts: Array | None = None
-    ) -> T:
-        """Make a table that adopts distinct `keys` and their `vectors`, copying neither."""
+    def from_arrays(cls, keys: list[Any], vectors: Array, counts: Array | None = None) -> Self:
+        """Return a table that adopts distinct `keys`, their `vectors` and `counts`, uncopied."""
         table = cls(np.shape(vectors)[-1])
         table._adopt(keys, vectors)
         if counts is not None:
@@ -51,7 +48,7 @@ class VectorTable:
             table.expandos["count"] = np.asarray(counts, np.int64)
         return table
 
-    def _adopt(self, keys: list[Key], vectors: Array) -> None:
+    def _adopt(self, keys: list[Any], vectors: Array) -> None:
         self.vector_size = int(np.shape(vectors)[-1])
         self.index_to_key = keys
         self.vectors = vectors
@@ -60,27 +57,22 @@ class VectorTable:
         self._spare: dict[str, Array] = {}
         self._keyed_vectors()
 
-    def __getstate__(self) -> dict[str, Any]:
-        state: dict[str, Any] = vars(self) | {"_spare": {}}
-        state.pop("key_to_index", None)
-        return state
-
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
 
     @property
-    def index_to_key(self) -> list[Key]:
+    def index_to_key(self) -> list[Any]:
         """The key of each row."""
         return self._keys
 
     @index_to_key.setter
-    def index_to_key(self, keys: list[Key]) -> None:
+    def index_to_key(self, keys: list[Any]) -> None:
         self._keys = keys
         self._integer_keys = (0, False)  # How many keys were looked at, and what was found.
         vars(self).pop("key_to_index", None)
 
     @cached_property
-    def key_to_index(self) -> dict[Key, int]:
+    def key_to_index(self) -> dict[Any, int]:
         """The row of each key, worked out when it is first needed."""
         return dict(zip(self._keys, range(self._filled()), strict=False))
 
@@ -124,15 +116,24 @@ class VectorTable:
             raise KeyError(f"Key '{key}' not present")
         return default
 
-    def _rows(self, keys: Iterable[Key]) -> list[int]:
+    def _locate(self, keys: list[Any]) -> tuple[Array, NDArray[np.int32]]:
+        """Return a matrix, and the row in it of each key's vector; -1 for a key that has none.
+
+        Every query and context sum gets its vectors here, so a subclass may make up new ones.
+        """
+        return self.vectors, rows_of(keys, self.key_to_index)
+
+    def _vectors_of(self, keys: Iterable[Key]) -> Array:
+        """Return a vector for each key or row number, or raise KeyError."""
         keys = list(keys)
-        try:
-            return list(map(self.key_to_index.__getitem__, keys))
-        except KeyError:
-            return [self.get_index(key) for key in keys]
+        vectors, rows = self._locate(keys)
+        found = np.asarray(vectors).take(rows, axis=0) if len(vectors) else vectors
+        for at in (rows < 0).nonzero()[0].tolist():
+            found[at] = self.vectors[self.get_index(keys[at])]
+        return found
 
     def has_index_for(self, key: Key) -> bool:
-        """Tell whether `key` names a row."""
+        """Return whether `key` names a row."""
         return self.get_index(key, -1) >= 0
 
     def __contains__(self, key: Key) -> bool:
@@ -140,7 +141,8 @@ class VectorTable:
 
     def get_vector(self, key: Key, norm: bool = False) -> Array:
         """Return the vector of `key`, read-only; scaled to length 1 if `norm`."""
-        vector: Array = self.vectors[self.get_index(key)]
+        row = self.get_index(key, -1)
+        vector: Array = self.vectors[row] if row >= 0 else self._vectors_of([key])[0]
         if norm:
             vector = unit(vector)
         vector.setflags(write=False)
@@ -150,14 +152,14 @@ class VectorTable:
         """Return the vector of a key, or a matrix for several keys."""
         if isinstance(key_or_keys, KEY_TYPES):
             return self.get_vector(key_or_keys)
-        return np.asarray(self.vectors).take(self._rows(key_or_keys), axis=0)
+        return self._vectors_of(key_or_keys)  # type: ignore[arg-type]
 
     def __setitem__(self, keys: Key | Sequence[Key], weights: ArrayLike) -> None:
         """Set the vector of a key, or of several, adding the keys that are new."""
         self.add_vectors(keys, weights, replace=True)
 
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
-        """Set the vector of one key, adding the key if it is new, and return its row."""
+        """Set the `vector` of one `key`, adding the key if it is new, and return its row."""
         self.add_vectors([key], vector, replace=True)
         return self.key_to_index[key]
 
@@ -168,11 +170,11 @@ class VectorTable:
         extras: Mapping[str, ArrayLike] | None = None,
         replace: bool = False,
     ) -> None:
-        """Add keys with their vectors, and with the attributes in `extras`, one value a key.
+        """Add `keys` with the vectors in `weights` and the attributes in `extras`, one a key.
 
         A key that is present, or repeated, keeps its first vector unless `replace` is true.
         """
-        keys = [keys] if isinstance(keys, KEY_TYPES) else list(keys)
+        keys = [keys] if isinstance(keys, KEY_TYPES) else list(keys)  # type: ignore[arg-type]
         vectors = self._as_rows(weights, len(keys))
         columns = {name: np.asarray(values) for name, values in (extras or {}).items()}
         if any(column.shape != (len(keys),) for column in columns.values()):
@@ -189,10 +191,12 @@ class VectorTable:
         if new:
             self.append_rows(new, vectors if len(new) == len(keys) else vectors[list(new.values())])
         for name, column in columns.items():
-            self._set_attribute(name, self._rows(chosen), column[list(chosen.values())])
+            self._set_attribute(
+                name, [self.key_to_index[k] for k in chosen], column[list(chosen.values())]
+            )
 
     def append_rows(self, keys: Iterable[Key], vectors: ArrayLike) -> None:
-        """Add distinct new keys after the last one. Their attributes are 0, and they can train."""
+        """Add distinct new `keys` and their `vectors`. Their attributes are 0, and they train."""
         keys = list(keys)
         rows = self._as_rows(vectors, len(keys))
         start = len(self._keyed_vectors())
@@ -226,7 +230,7 @@ class VectorTable:
         return self._spare[name]
 
     def resize_vectors(self, seed: int = 0) -> None:
-        """Give small random vectors to keys that were appended to `index_to_key` directly."""
+        """Draw small vectors from `seed` for keys that were appended to `index_to_key` directly."""
         kept = self.vectors[: len(self)]
         shape = (len(self) - len(kept), self.vector_size)
         fresh = np.random.default_rng(seed).uniform(-1, 1, shape) / self.vector_size
@@ -239,7 +243,7 @@ class VectorTable:
     def allocate_vecattrs(
         self, attrs: Iterable[str] | None = None, types: Iterable[DTypeLike] | None = None
     ) -> None:
-        """Make the named attributes (by default, all) exist for every row, with these types."""
+        """Make the attributes `attrs` (by default, all) exist for every row, with these `types`."""
         names = list(self.expandos if attrs is None else attrs)
         dtypes = [self.expandos[name].dtype for name in names] if types is None else types
         for name, dtype in zip(names, dtypes, strict=True):
@@ -249,11 +253,11 @@ class VectorTable:
             self.expandos[name] = values
 
     def get_vecattr(self, key: Key, attr: str) -> Any:
-        """Return an attribute of `key`, such as its "count"."""
+        """Return the attribute `attr` of `key`, such as its "count"."""
         return self.expandos[attr][self.get_index(key)]
 
     def set_vecattr(self, key: Key, attr: str, val: Any) -> None:
-        """Set an attribute of `key`. Keys for which it was never set have 0."""
+        """Set the attribute `attr` of `key` to `val`. Keys for which it was never set have 0."""
         value = np.array([val]) if np.isscalar(val) else np.fromiter([val], object)
         self._set_attribute(attr, [self.get_index(key)], value)
 
@@ -279,11 +283,14 @@ class VectorTable:
         self.index_to_key = [self._keys[row] for row in rows.tolist()]
 
     def vectors_for_all(
-        self: T, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
-    ) -> T:
-        """Make a table of those `keys` that are known. `allow_inference` has no meaning here."""
+        self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
+    ) -> Self:
+        """Return a table of those `keys` that are known, with their attributes if `copy_vecattrs`.
+
+        `allow_inference` has no meaning here.
+        """
         known = [key for key in dict.fromkeys(keys) if key in self]
-        rows = self._rows(known)
+        rows = [self.get_index(key) for key in known]
         table = self.from_arrays(known, self[known])
         for name, values in self.expandos.items():
             table.expandos[name] = values[rows] if copy_vecattrs else np.zeros_like(values[rows])
@@ -299,7 +306,7 @@ class VectorTable:
         pass
 
     def fill_norms(self, force: bool = False) -> None:
-        """Do nothing: queries measure the vectors as they are."""
+        """Do nothing, even with `force`: queries measure the vectors as they are."""
 
     def get_normed_vectors(self) -> Array:
         """Return a copy of the matrix with each row scaled to length 1; zero rows stay zero."""

@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v.corpus._lexicon import Lexicon
+
+class TextScan:
+    def __init__(self, text: str, lexicon: Lexicon) -> None: ...
+    def scan(self) -> None: ...
+    def resolve(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...

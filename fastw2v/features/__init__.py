@@ -1,0 +1,1 @@
+"""Features for a classifier, from the vectors around a word."""

@@ -1,0 +1,87 @@
+"""Reading instances, each a sentence and the position of its focus, from a TSV file."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fastw2v.corpus.decoding import Reading, read_lines
+from fastw2v.system.places import StrPath
+
+# A field as a spreadsheet quotes it. A quotation mark that is a token has a space after it.
+_QUOTED = re.compile(r'"(?! )(?:[^"]|"")*"')
+
+
+class Instance(NamedTuple):
+    """One line of the file: all its fields, and what two of them mean."""
+
+    tokens: list[str]
+    focus: int | None
+    fields: list[str]
+
+
+def read_instances(
+    path: StrPath,
+    *,
+    text_column: int = -1,
+    focus_column: int | None = -2,
+    header: bool = False,
+    encoding: str = "utf-8",
+) -> Iterator[Instance]:
+    """Yield an instance for each line that is not blank. Columns are indices into its fields."""
+    width = used = 0
+    for number, line in enumerate(read_lines(path, Reading(encoding).checked()), 1):
+        if not line.strip():
+            continue
+        fields = [_unquote(field) for field in line.split("\t")]
+        if not width:
+            width, used = len(fields), _used_columns(fields)
+            if header:
+                continue
+        try:
+            if len(fields) != width:
+                raise ValueError(f"it has {len(fields)} columns, but the first line has {width}")
+            if any(fields[used:]):
+                raise ValueError(f"it has a value beyond column {used}, where the first line ends")
+            yield _instance(fields[:used], text_column, focus_column)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
+
+
+def _used_columns(fields: list[str]) -> int:
+    """Count a line's columns, less tabs at its end. After a focus, one is an empty sentence."""
+    used = len(fields)
+    while used > 1 and not fields[used - 1] and _position(fields[used - 2]) is None:
+        used -= 1
+    return used
+
+
+def _position(field: str) -> int | None:
+    try:
+        number = float(field)
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() else None
+
+
+def _unquote(field: str) -> str:
+    return field[1:-1].replace('""', '"') if _QUOTED.fullmatch(field) else field
+
+
+def _instance(fields: list[str], text_column: int, focus_column: int | None) -> Instance:
+    try:
+        tokens = fields[text_column].split()
+        position = None if focus_column is None else fields[focus_column].strip()
+    except IndexError:
+        raise ValueError(
+            f"too few columns ({len(fields)}): the focus and the text must be separated by a tab"
+        ) from None
+    if position is None:
+        return Instance(tokens, None, fields)
+    if (focus := _position(position)) is None:
+        raise ValueError(
+            f"the focus {position[:40]!r} is not a token's position; "
+            "is this a header (--header), or the wrong column (--focus-column)?"
+        )
+    if tokens and not 0 <= focus < len(tokens):
+        raise ValueError(f"focus {focus} is outside its {len(tokens)} tokens, counted from 0")
+    return Instance(tokens, focus, fields)

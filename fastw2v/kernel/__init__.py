@@ -1,0 +1,1 @@
+"""One worker's training: planning examples, choosing their rows, and the arithmetic."""

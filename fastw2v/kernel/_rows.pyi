@@ -1,0 +1,6 @@
+from fastw2v.kernel.network import Matrix
+
+def zero_matrix(rows: int, width: int) -> Matrix: ...
+
+class RowView:
+    def __init__(self, matrix: Matrix) -> None: ...

@@ -1,0 +1,56 @@
+"""A call to `train`: its epochs, and the learning rate over them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v.model.settings import Number, Whole
+from fastw2v.parallel.trainer import Schedule
+
+
+class Run(NamedTuple):
+    """A call to `train`, and how far it has got. Rates that are None follow the model's."""
+
+    epochs: int
+    start_alpha: float | None
+    end_alpha: float | None
+    words: int | None = None  # in an epoch, if that is known
+    done: int = 0
+
+    @classmethod
+    def checked(cls, epochs: int, start: float | None, end: float | None) -> Run:
+        """Start a run from a caller's arguments."""
+        for name, rate in ("start_alpha", start), ("end_alpha", end):
+            Number(0, optional=True).check(name, rate)
+        return cls(Whole(1).of("epochs", epochs), start and float(start), end and float(end))
+
+    @classmethod
+    def restored(cls, epochs: int, start: float, end: float, words: int | None, done: int) -> Run:
+        """Rebuild a run from its stored fields."""
+        return cls.checked(epochs, start, end)._replace(words=words and int(words), done=int(done))
+
+    def over(self, words: int | None) -> Run:
+        """Note the length of an epoch, which a run that is resumed must keep."""
+        if self.words and words and self.words != words:
+            raise ValueError(f"the run to resume had {self.words:,} words an epoch, not {words:,}")
+        return self._replace(words=words)
+
+    def next_epoch(self, alpha: float, min_alpha: float, stream: int) -> Schedule:
+        """Schedule the next epoch. The rate falls in one line over the whole run."""
+        start, end = self._ends(alpha, min_alpha)
+        fall = (start - end) / self.epochs
+        first, last = start - fall * self.done, start - fall * (self.done + 1)
+        return Schedule(stream, first, last, self.done, self.epochs)
+
+    def stepped_rates(self, alpha: float, min_alpha: float) -> NDArray[np.float32]:
+        """Give one rate for each whole epoch, as inference uses."""
+        start, end = self._ends(alpha, min_alpha)
+        fall = (start - end) / max(self.epochs - 1, 1)
+        return (start - fall * np.arange(self.epochs)).astype(np.float32)
+
+    def _ends(self, alpha: float, min_alpha: float) -> tuple[float, float]:
+        return (
+            alpha if self.start_alpha is None else self.start_alpha,
+            min_alpha if self.end_alpha is None else self.end_alpha,
+        )

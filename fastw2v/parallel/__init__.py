@@ -1,0 +1,1 @@
+"""Sharing the work of training among threads and MPI ranks."""

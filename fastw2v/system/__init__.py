@@ -1,0 +1,1 @@
+"""What every other folder needs of the machine: threads, files, pickles and memory."""

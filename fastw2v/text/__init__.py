@@ -1,1 +1,0 @@
-"""Text as integers: reading, encoding, counting and matching."""

@@ -1,9 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from fastw2v.text._lexicon import Lexicon
-
-class Block:
-    def __init__(self, text: str, lexicon: Lexicon) -> None: ...
-    def scan(self) -> None: ...
-    def resolve(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...

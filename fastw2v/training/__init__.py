@@ -1,1 +1,0 @@
-"""The training core: settings, sampling tables, the walk, its backends and threads."""
