@@ -2,4 +2,4 @@
 
 import pytest
 
-pytest.register_assert_rewrite("training_samples")
+pytest.register_assert_rewrite("training_samples", "vector_samples")

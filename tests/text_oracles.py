@@ -11,6 +11,12 @@ from fastw2v import Corpus
 quick = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 
 
+def zipf_text(sentences=1500, seed=0):
+    random = np.random.default_rng(seed)
+    words = ["of", "the", *(f"w{n}" for n in range(300))]
+    return [[words[n % 302] for n in random.zipf(1.3, 30) - 1] for _ in range(sentences)]
+
+
 def assert_encodes(corpus, sentences):
     """Check every array of a corpus against the sentences that it should hold."""
     counts = Counter(token for sentence in sentences for token in sentence)

@@ -17,6 +17,7 @@ import pytest
 from fastw2v import Corpus, DivergenceError, Doc2Vec, KeyedVectors, Word2Vec, load_vectors
 
 DATA = Path(__file__).parents[1] / "data"
+GENSIM = DATA / "gensim-4/tiny"
 INPUTS = int(os.environ.get("FASTW2V_FUZZ", "400"))
 SPLICES = [b" ", b"\n", b"\r", b"\0", b"-", b"e", b".", b"9" * 19, b"\xff" * 4, b"nan", b"[", b"0"]
 PROSE = "Don’t stop\u2003now,\tsupercalifragilistic\n\nné 我爱\x85हिन्दी 😀\x1c a\rb \n"
@@ -52,11 +53,11 @@ def seeds(form, path):
             found.append(path.read_bytes())
         return found
     if form == "gensim":
-        return [(DATA / name).read_bytes() for name in ("gensim-4.kv", "gensim-4.model")]
+        return [(GENSIM / name).read_bytes() for name in ("vectors.kv", "word2vec.model")]
     if form == "npy":
-        return [(DATA / "gensim-4.kv.vectors.npy").read_bytes()]
+        return [(GENSIM / "vectors.kv.vectors.npy").read_bytes()]
     if form == "native":
-        Word2Vec.load(DATA / "gensim-4.model").save(path)
+        Word2Vec.load(GENSIM / "word2vec.model").save(path)
         return [path.read_bytes(), (DATA / "format-1/vectors.kv").read_bytes()]
     vectors = np.float32([[1e-9, -2.5, 3], [0, 0.1, 7e20], [4, 5, 6]])
     found = []
@@ -118,12 +119,12 @@ def fuzz(form, folder):
     logging.disable()
     sys.unraisablehook = lambda _: os.abort()  # How a debug build reports an index out of bounds.
     path, side = folder / "input", folder / "input.vectors.npy"
-    side.write_bytes((DATA / "gensim-4.kv.vectors.npy").read_bytes())
+    side.write_bytes((GENSIM / "vectors.kv.vectors.npy").read_bytes())
     for lie in LIES if form == "text" else []:
         path.write_bytes(lie)
         assert not loads(path)
     originals, rng, loaded = seeds(form, path), random.Random(form), 0
-    path.write_bytes((DATA / "gensim-4.kv").read_bytes())
+    path.write_bytes((GENSIM / "vectors.kv").read_bytes())
     for _ in range(INPUTS):
         target = side if form == "npy" else path
         target.unlink()

@@ -1,4 +1,4 @@
-"""Native files, atomic writing, and the files that gensim saves."""
+"""Native files, atomic writing, and the refusal to run a file's code."""
 
 import os
 import pickle
@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal, assert_equal
 
-from fastw2v import KeyedVectors, Word2Vec, load_vectors
+from fastw2v import KeyedVectors, Word2Vec
 from fastw2v.system.places import Place
 
 DATA = Path(__file__).parents[1] / "data"
@@ -126,24 +126,6 @@ def test_streams_are_written_directly_and_bad_paths_are_found_early(tmp_path, ca
     for path in tmp_path, tmp_path / "missing" / "file":
         with pytest.raises(OSError, match=path.name):
             Place(path).check_writable()
-
-
-@pytest.mark.parametrize("mmap", [None, "r"])
-def test_a_kept_gensim_file_loads_with_its_side_file(mmap):
-    wv = KeyedVectors.load(DATA / "gensim-4.kv", mmap=mmap)
-    assert (wv.index_to_key, wv.get_vecattr("b", "count"), wv.note) == (["a", "b", 7], 4, {"x"})
-    assert_array_equal(wv.vectors, table().vectors)
-
-
-@pytest.mark.parametrize("protocol", [2, 3, 4, 5])
-@pytest.mark.parametrize(("name", "limit"), [("model", 10**7), ("model", 0), ("model.gz", 0)])
-def test_what_gensim_saves_loads(tmp_path, protocol, name, limit):
-    peer = pytest.importorskip("gensim.models").Word2Vec(vector_size=4, min_count=1, hs=1)
-    peer.build_vocab([["a", "b", np.str_("c"), "a"]])
-    peer.save(str(tmp_path / name), sep_limit=limit, pickle_protocol=protocol)
-    wv = load_vectors(tmp_path / name)
-    assert wv.index_to_key == peer.wv.index_to_key
-    assert_array_equal(wv.vectors, peer.wv.vectors)
 
 
 def test_loading_runs_no_code(tmp_path):

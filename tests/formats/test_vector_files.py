@@ -25,6 +25,23 @@ def numbered(values):
     return KeyedVectors.from_arrays([f"w{row}" for row in range(len(rows))], rows)
 
 
+def read_plainly(data, binary):
+    """Give each key and its numbers, by the format's definition and with no leniency."""
+    header, data = data.split(b"\n", 1)
+    count, size = map(int, header.split(b" "))
+    records = []
+    for _ in range(count):
+        key, data = data.split(b" ", 1)
+        if binary:
+            numbers, data = np.frombuffer(data, "<f4", size), data[4 * size :].removeprefix(b"\n")
+        else:
+            line, data = data.split(b"\n", 1)
+            numbers = line.removesuffix(b" ").split(b" ")
+        records.append((key.decode(), list(map(float, numbers))))
+    assert not data
+    return records
+
+
 def awkward_floats():
     rng = np.random.default_rng(0)
     bits = rng.integers(0, 0x7F800000, 30_000, np.uint32)
@@ -69,9 +86,7 @@ def test_numbers_read_as_python_reads_them(path, dtype, style):
 @pytest.mark.parametrize("name", ["plain", "packed.gz"])
 @pytest.mark.parametrize("dialect", ["gensim", "c"])
 @pytest.mark.parametrize("binary", [False, True])
-def test_round_trip_in_small_blocks_and_through_gensim(
-    tmp_path, monkeypatch, name, dialect, binary
-):
+def test_round_trip_in_small_blocks(tmp_path, monkeypatch, name, dialect, binary):
     monkeypatch.setattr(word2vec_reader, "BLOCK_BYTES", 37)
     wv, path = numbered(np.arange(500, dtype=np.float32) / 8), tmp_path / name
     wv.save_word2vec_format(path, binary=binary, dialect=dialect)
@@ -79,9 +94,10 @@ def test_round_trip_in_small_blocks_and_through_gensim(
     assert load(path, binary=binary, limit=7).index_to_key == wv.index_to_key[:7]
     for table in loaded:
         assert_array_equal(table[wv.index_to_key], wv.vectors)
-    peer = pytest.importorskip("gensim.models").KeyedVectors
-    theirs = peer.load_word2vec_format(str(path), binary=binary)
-    assert_array_equal(theirs[wv.index_to_key], wv.vectors)
+    data = gzip.decompress(path.read_bytes()) if name.endswith(".gz") else path.read_bytes()
+    assert read_plainly(data, binary) == list(
+        zip(wv.index_to_key, wv.vectors.tolist(), strict=True)
+    )
 
 
 @pytest.mark.parametrize("block", [1, 1 << 20])

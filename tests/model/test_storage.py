@@ -1,4 +1,4 @@
-"""Saving, pickling and resuming models, and loading gensim's."""
+"""Saving, pickling and resuming models."""
 
 import copy
 import pickle
@@ -112,52 +112,3 @@ def test_files_of_format_1_still_load():
     documents = Doc2Vec.load(DATA / "format-1/topics-doc2vec.model")
     [(tag, _)] = documents.dv.most_similar([documents.infer_vector(["b0", "b1"] * 9)], topn=1)
     assert tag == "b"
-
-
-@pytest.fixture(scope="module")
-def gensim():
-    return pytest.importorskip("gensim.models")
-
-
-@pytest.mark.parametrize("sep_limit", [1, 10**6], ids=["side files", "one file"])
-@pytest.mark.parametrize(
-    "options", [{"sg": 1, "negative": 0}, {"seed": None, "sample": None}, {"cbow_mean": 0}], ids=str
-)
-def test_gensim_word2vec_scores_the_same_and_trains_on(gensim, options, sep_limit, tmp_path):
-    theirs = gensim.Word2Vec(OLD, **SMALL | options, hs=1, alpha=0.01)
-    theirs.save(str(tmp_path / "model"), sep_limit=sep_limit)
-    ours = Word2Vec.load(tmp_path / "model", mmap="r" if sep_limit == 1 else None)
-    assert ours.wv.index_to_key == theirs.wv.index_to_key
-    assert (ours.wv.vectors == theirs.wv.vectors).all()
-    # gensim's table of logarithms is 2% off, so also follow its tree by hand.
-    assert ours.score(OLD) == pytest.approx(theirs.score(OLD, len(OLD)), rel=0.03)
-    for word in theirs.wv.index_to_key:
-        code, point = (theirs.wv.get_vecattr(word, name) for name in ("code", "point"))
-        margins = (1 - 2.0 * code) * (theirs.syn1[point] @ theirs.wv[word])
-        assert ours.score([[word, word]]) == pytest.approx(
-            -2 * np.logaddexp(0, -margins).sum(), 1e-5
-        )
-    ours.save(tmp_path / "again")
-    ours = Word2Vec.load(tmp_path / "again")
-    ours.build_vocab(NEW, update=True)
-    ours.train(OLD + NEW, epochs=10, start_alpha=0.025)
-    assert knows_topics(ours.wv)
-
-
-@pytest.mark.parametrize(
-    "options",
-    [{"dm": 0}, {"hs": 1}, {"dm_concat": 1}, {"dm_concat": 1, "hs": 1, "negative": 0}],
-    ids=str,
-)
-def test_gensim_doc2vec_infers_as_gensim_does(gensim, options, tmp_path):
-    text = topical(80, 30)
-    settings = SMALL | {"epochs": 20, "window": 1, "alpha": 0.05}
-    theirs = gensim.Doc2Vec(tagged(text), **settings, **options)
-    theirs.save(str(tmp_path / "model"), sep_limit=100)
-    ours = Doc2Vec.load(tmp_path / "model")
-    assert len(ours.wv) == 48  # Without the word that pads dm_concat.
-    assert (ours.dv[list(range(80))] == theirs.dv.vectors).all()
-    inferred = ours.infer_vectors(text)
-    wanted = np.array([theirs.infer_vector(words) for words in text])
-    assert np.corrcoef(inferred.ravel(), wanted.ravel())[0, 1] > 0.95
-    assert ours.train(tagged(text), epochs=1) == (2_400, 2_400)

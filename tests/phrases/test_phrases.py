@@ -6,19 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from text_oracles import assert_encodes, phrase_scores, phrased, quick
+from text_oracles import assert_encodes, phrase_scores, phrased, quick, zipf_text
 
 from fastw2v import Corpus, FrozenPhrases, LineSentence, Phrases
 from fastw2v.phrases import npmi_scorer, original_scorer
 
 corpora = st.lists(st.lists(st.sampled_from([*"abcde", "of", "the"]), max_size=20), max_size=8)
 CITY = [["new", "york", "city"]] * 6 + [["bank", "of", "the", "west"]] * 6 + [[], ["old"]]
-
-
-def zipf_text(sentences=1500, seed=0):
-    random = np.random.default_rng(seed)
-    words = ["of", "the", *(f"w{n}" for n in range(300))]
-    return [[words[n % 302] for n in random.zipf(1.3, 30) - 1] for _ in range(sentences)]
 
 
 def by_count(worda_count, wordb_count, bigram_count, len_vocab, min_count, corpus_word_count):
@@ -55,20 +49,6 @@ def test_scores_and_joins_follow_the_definition(sentences, rule, connectors, lea
             assert set(model.find_phrases(sentences)) == {
                 token for sentence in expected for token in sentence if "_" in token
             }
-
-
-@pytest.mark.parametrize(("scoring", "threshold"), [("default", 0.2), ("npmi", 0.03)])
-@pytest.mark.parametrize("connectors", [(), ("of", "the")])
-def test_gensim_finds_the_same(scoring, threshold, connectors):
-    gensim = pytest.importorskip("gensim.models.phrases")
-    text = zipf_text()
-    options = {"threshold": threshold, "scoring": scoring, "connector_words": connectors}
-    ours, theirs = Phrases(text, workers=3, **options), gensim.Phrases(text, **options)
-    assert dict(ours.vocab.items()) == theirs.vocab
-    assert len(ours.vocab) == len(theirs.vocab)
-    assert len(theirs.export_phrases()) > 20
-    assert ours.export_phrases() == pytest.approx(theirs.export_phrases())
-    assert list(ours[text]) == list(theirs[text])
 
 
 def test_the_result_does_not_depend_on_the_workers_even_when_pruning():
@@ -213,17 +193,3 @@ def test_a_file_with_impossible_ids_is_refused(tmp_path, field):
         model.save(tmp_path / "model")
     with pytest.raises(ValueError, match="not there"):
         Phrases.load(tmp_path / "model")
-
-
-@pytest.mark.parametrize("freeze", [False, True])
-@pytest.mark.parametrize("connectors", [(), ("of", "the")])
-def test_gensim_s_files_join_as_gensim_does(tmp_path, freeze, connectors):
-    gensim = pytest.importorskip("gensim.models.phrases")
-    text = zipf_text(300)
-    for _ in range(2):  # The second model's words hold the delimiter.
-        theirs = gensim.Phrases(text, 2, 0.3, connector_words=connectors)
-        theirs = theirs.freeze() if freeze else theirs
-        theirs.save(str(tmp_path / "model"))
-        ours = Phrases.load(tmp_path / "model")
-        before, text = text, list(theirs[text])
-        assert list(ours[before]) == text != before

@@ -1,4 +1,4 @@
-"""KeyedVectors as a table, its queries and its evaluators, against NumPy and gensim."""
+"""KeyedVectors as a table, its queries and its evaluators, against NumPy."""
 
 import copy
 import pickle
@@ -6,13 +6,18 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from vector_oracles import PlainVectors
+from vector_samples import (
+    DOCUMENTS,
+    EVALUATIONS,
+    QUERIES,
+    assert_same,
+    table,
+    write_pairs,
+    write_questions,
+)
 
 from fastw2v import KeyedVectors
-
-
-def table(count=300, size=20, dtype=np.float32):
-    vectors = np.random.default_rng(size).normal(size=(count, size)).astype(dtype)
-    return KeyedVectors.from_arrays([f"w{row}" for row in range(count)], vectors)
 
 
 def exact_cosines(wv, row):
@@ -21,21 +26,10 @@ def exact_cosines(wv, row):
     return vectors @ vectors[row]
 
 
-def assert_same(ours, theirs):
-    if isinstance(theirs, list | tuple):
-        for mine, other in zip(ours, theirs, strict=True):
-            assert_same(mine, other)
-    elif isinstance(theirs, str):
-        assert ours == theirs
-    else:
-        assert_allclose(ours, theirs, rtol=1e-4, atol=1e-5)
-
-
 @pytest.fixture(scope="module")
 def pair():
-    ours, peer = table(), pytest.importorskip("gensim.models").KeyedVectors(20)
-    peer.add_vectors(ours.index_to_key, ours.vectors)
-    return ours, peer
+    wv = table()
+    return wv, PlainVectors(wv.index_to_key, wv.vectors)
 
 
 @pytest.mark.parametrize(("count", "size"), [(67, 3), (70, 8), (69, 9), (4101, 16), (8001, 301)])
@@ -49,30 +43,18 @@ def test_neighbours_match_numpy(count, size, dtype):
     assert_same(wv.most_similar_batch(["w1", "w5"], topn=7)[1], expected)
 
 
-@pytest.mark.parametrize(
-    "ask",
-    [
-        lambda wv: wv.most_similar(["w1", ("w2", 0.5), np.ones(20)], ["w3", ("w4", -2.0)]),
-        lambda wv: wv.most_similar("w50", clip_start=40, clip_end=90),
-        lambda wv: wv.most_similar(3, restrict_vocab=6),
-        lambda wv: wv.most_similar_cosmul(["w1", "w2"], "w3"),
-        lambda wv: wv.similar_by_vector(wv["w7"], topn=400),
-        lambda wv: wv.get_mean_vector(["w1", "none", np.ones(20)], [1, 5, -2]),
-        lambda wv: wv.n_similarity(["w1", "w2"], ["w3", "none"]),
-        lambda wv: wv.distances("w1", ["w2", "w9"]),
-        lambda wv: (wv.closer_than("w1", "w2"), wv.rank("w1", "w2"), wv.distance("w1", "w2")),
-        lambda wv: wv.rank_by_centrality(["w1", "w2", "w3", "none"]),
-        lambda wv: wv.doesnt_match(["w1", "w2", "w3"]),
-        lambda wv: wv.most_similar_to_given("w1", ["w2", "w3", "w4"]),
-        lambda wv: wv.relative_cosine_similarity("w1", "w2"),
-        lambda wv: wv.get_normed_vectors(),
-        lambda wv: (
-            pytest.importorskip("ot") and wv.wmdistance(["w1", "w1", "w2"], ["w3", "x", "w2"])
-        ),
-    ],
-)
-def test_queries_match_gensim(pair, ask):
-    assert_same(*map(ask, pair))
+@pytest.mark.parametrize("name", QUERIES)
+def test_queries_follow_their_definitions(pair, name):
+    assert_same(*map(QUERIES[name], pair))
+
+
+def test_wmdistance_is_the_cost_of_the_cheapest_transport(pair):
+    pytest.importorskip("ot")
+    longer = [f"w{n % 7}" for n in range(12)], [f"w{n % 9 + 4}" for n in range(11)]
+    for documents in DOCUMENTS, longer, (["w1", "w2"], ["w2", "w1"]):
+        for norm in True, False:
+            assert_same(*(wv.wmdistance(*documents, norm=norm) for wv in pair))
+    assert pair[0].wmdistance(["w1"], ["none"]) == np.inf
 
 
 def test_a_batch_on_several_threads_matches_single_queries():
@@ -144,20 +126,10 @@ def test_mistakes_raise(error, ask):
         ask(table())
 
 
-def write_questions(path, wv, method):
-    lines = [": first"]
-    for number in range(60):
-        a, b, c = (f"w{number + step}" for step in (0, 70, 140))
-        answer = getattr(wv, method)([b, c], [a])[number % 2][0]
-        lines += [f"{a.upper()} {b} {c} {answer}"] + [": second", "w1 w2 w3 none"] * (number == 9)
-    path.write_text("\n".join(lines))
-    return str(path)
-
-
 @pytest.mark.parametrize("method", ["most_similar", "most_similar_cosmul"])
 def test_analogy_answers_are_the_best_of_a_query(tmp_path, method):
     wv = table(2500)
-    path = write_questions(tmp_path / "questions", wv, method)
+    path = write_questions(tmp_path, getattr(wv, method))
     score, sections = wv.evaluate_word_analogies(path, similarity_function=method)
     assert score == 0.5
     assert [question[0] for question in sections[-1]["correct"]] == [
@@ -165,16 +137,12 @@ def test_analogy_answers_are_the_best_of_a_query(tmp_path, method):
     ]
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"dummy4unknown": True}, {"restrict_vocab": 250}, {"case_insensitive": False}]
-)
-def test_evaluators_match_gensim(pair, tmp_path, options):
-    path = write_questions(tmp_path / "questions", pair[0], "most_similar")
-    ours, theirs = (wv.evaluate_word_analogies(path, **options) for wv in pair)
-    assert ours == theirs
-    lines = [f"w{n}\t{'wW'[n % 2]}{7 * n}\t{n % 9}" for n in range(50)]
-    (tmp_path / "pairs").write_text("\n".join(["# comment", "a\tb\tscore", *lines]))
-    assert_same(*(wv.evaluate_word_pairs(str(tmp_path / "pairs"), **options) for wv in pair))
+@pytest.mark.parametrize("name", EVALUATIONS)
+def test_evaluators_follow_their_definitions(pair, tmp_path, name):
+    questions, pairs = write_questions(tmp_path, pair[1].most_similar), write_pairs(tmp_path)
+    ours, expected = (wv.evaluate_word_analogies(questions, **EVALUATIONS[name]) for wv in pair)
+    assert ours == expected
+    assert_same(*(wv.evaluate_word_pairs(pairs, **EVALUATIONS[name]) for wv in pair))
 
 
 def test_malformed_test_files_name_the_line(tmp_path):
