@@ -74,7 +74,7 @@ class MWEMatcher:
         return self._trie.merge(tokens)
 
     def spans(self, tokens: Iterable[str]) -> list[tuple[int, int]]:
-        """Return the `(start, stop)` of each accepted expression in `tokens`, from left to right."""
+        """Return the `(start, stop)` of each accepted expression in `tokens`, in order."""
         return [span[:2] for span in self._trie.spans(tokens)]
 
     def merge_corpus(
