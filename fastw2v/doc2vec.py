@@ -11,19 +11,26 @@ from fastw2v.corpus.encoded import Corpus, Sentences
 from fastw2v.kernel.network import Combine, Matrix, Mode
 from fastw2v.kernel.sampling import Purpose, random_stream
 from fastw2v.keyedvectors import KeyedVectors
-from fastw2v.model.feeding import Batcher, Encoded
+from fastw2v.model.feeding import Batcher, Encoded, keyed, tags_without_words
 from fastw2v.model.run import Run
 from fastw2v.model.settings import Switch, Whole
 from fastw2v.model.vocabulary import BYTES_PER_KEY, Selection, TrimRule
 from fastw2v.parallel import inference
 from fastw2v.system.places import StrPath
+from fastw2v.system.renamed import renamed
 from fastw2v.vectors.search import unit
 from fastw2v.vectors.table import MAX_VECTOR_SIZE, Key
 from fastw2v.word2vec import Word2Vec
 
 __all__ = ["Doc2Vec", "TaggedCorpus", "TaggedDocument", "TaggedLineDocument"]
 
+_DBOW_WORDS = (
+    "PV-DBOW trains only documents; use dv (--documents on the command line), or train with "
+    "dbow_words=1 (--mode dbow-words)"
+)
 
+
+@renamed(sentences="documents", docvecs="dv", size="vector_size", iter="epochs")
 class Doc2Vec(Word2Vec):
     """A doc2vec model, with a vector for each tag in `dv` and for each word in `wv`.
 
@@ -51,8 +58,9 @@ class Doc2Vec(Word2Vec):
     dm_tag_count: Annotated[int, Whole(1)]
 
     _tables = ("wv", "dv")
-    _managed = (*Word2Vec._managed, "_scanned_tags")
+    _managed = (*Word2Vec._managed, "_scanned_tags", "_scanned")
     _scanned_tags: Sequence[Any] = ()  # They wait here from `scan_vocab` to `prepare_weights`.
+    _scanned: TaggedCorpus | None = None  # So does their text, which is never saved.
 
     def __init__(
         self,
@@ -68,7 +76,7 @@ class Doc2Vec(Word2Vec):
         dv_mapfile: object = None,
         comment: Any = None,
         trim_rule: TrimRule | None = None,
-        callbacks: Sequence[CallbackAny2Vec] = (),
+        callbacks: Sequence[CallbackAny2Vec] | None = (),
         window: int = 5,
         epochs: int = 10,
         shrink_windows: bool = True,
@@ -116,7 +124,8 @@ class Doc2Vec(Word2Vec):
         return self.dv
 
     def __repr__(self) -> str:
-        mode = "dbow" if self.sg else f"dm/{self._mode().combine.name.lower()}"
+        combine = "concatenate" if self.dm_concat else "mean" if self.cbow_mean else "sum"
+        mode = "dbow" if self.sg else f"dm/{combine}"
         return (
             f"{type(self).__name__}<{mode}, documents={len(self.dv)}, vocab={len(self.wv)}, "
             f"vector_size={self.vector_size}>"
@@ -124,12 +133,34 @@ class Doc2Vec(Word2Vec):
 
     def __getitem__(self, tag: Key | Iterable[Key]) -> Matrix:
         """Return the vector of a tag or else of a word, or a matrix for several."""
-        if isinstance(tag, str | int | np.integer):
-            return (
-                self.dv[tag] if tag in self.dv or tag not in self.wv.key_to_index else self.wv[tag]
-            )
+        if self.dv._is_one_key(tag) or self.wv._is_one_key(tag):
+            is_word = tag in self.wv.key_to_index and tag not in self.dv.key_to_index
+            return (self.wv if is_word else self.dv)[tag]
         return np.vstack([self[each] for each in tag])  # type: ignore[union-attr]
 
+    def train(  # type: ignore[override]
+        self,
+        corpus_iterable: Iterable[Any] | None = None,
+        corpus_file: StrPath | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: object = None,
+        queue_factor: object = None,
+        report_delay: object = None,
+        callbacks: Sequence[CallbackAny2Vec] | None = (),
+        **options: Any,
+    ) -> tuple[int, int]:
+        """Train on documents, and return the words trained and read. See `Word2Vec`'s `train`.
+
+        As in gensim, `callbacks` comes one place earlier here, and `compute_loss` is a keyword.
+        """
+        given = corpus_iterable, corpus_file, total_examples, total_words, epochs
+        return super().train(*given, start_alpha, end_alpha, callbacks=callbacks, **options)
+
+    @renamed(steps="epochs")
     def infer_vector(
         self,
         doc_words: Iterable[Key],
@@ -154,9 +185,11 @@ class Doc2Vec(Word2Vec):
         is known. The model is only read. `alpha`, `min_alpha` and `epochs` default to its own.
         """
         run = Run.checked(self.epochs if epochs is None else epochs, alpha, min_alpha)
+        network = self._network()
+        self.dv._check_trained()
         return inference.infer(
-            self._network(),
-            Corpus(documents, workers=self.workers),
+            network,
+            keyed(Corpus(documents, workers=self.workers), self.wv),
             self.wv.key_to_index,
             random_stream(self.seed, Purpose.INFERENCE),
             run.stepped_rates(self.alpha, self.min_alpha),
@@ -199,13 +232,19 @@ class Doc2Vec(Word2Vec):
 
     def prepare_weights(self, update: bool = False) -> None:
         """Give rows to the scanned tags and the words that have none, whatever `update` is."""
+        known = len(self.dv)
         self._add_keys(self.dv, self._scanned_tags, Purpose.TAGS)
-        self._scanned_tags = ()
+        if self._scanned is not None:  # A random start that nothing trains would pass for a result.
+            rows = map(self.dv.get_index, tags_without_words(self._scanned, self.wv))
+            for row in rows:
+                if row >= known:
+                    self.dv.vectors[row] = 0
+        self._scanned_tags, self._scanned = (), None
         super().prepare_weights(update)
 
     def reset_from(self, other_model: Word2Vec) -> None:
         """Take a copy of the vocabulary and tags of `other_model`, with untrained vectors."""
-        self._scanned_tags = (other_model._tags or self.dv).index_to_key
+        self._scanned_tags, self._scanned = (other_model._tags or self.dv).index_to_key, None
         super().reset_from(other_model)
 
     def estimated_lookup_memory(self) -> int:
@@ -247,18 +286,23 @@ class Doc2Vec(Word2Vec):
     def _needs_window(self) -> bool:
         return bool(self.sg and self.dbow_words)
 
+    def _mark_untrained(self, has_begun: bool) -> None:
+        super()._mark_untrained(has_begun)
+        if self.sg and not self.dbow_words:
+            self.wv._untrained = _DBOW_WORDS
+
     def _default_alpha(self) -> float:
         return 0.025
 
     def _read(self, path: StrPath) -> Iterable[Any]:
-        return TaggedLineDocument(path)
+        return TaggedLineDocument(path, tokenize=self.wv._tokenized)
 
     def _batcher(self) -> Batcher:
         return Batcher(self.wv, self.dv, self.dm_tag_count if self.dm and self.dm_concat else None)
 
     def _scan(self, encoded: Encoded) -> Corpus:
         assert isinstance(encoded, TaggedCorpus)
-        self._scanned_tags = distinct_tags(encoded.tags.keys)
+        self._scanned_tags, self._scanned = distinct_tags(encoded.tags.keys), encoded
         return encoded.corpus
 
     def _start_over(self, chosen: Selection) -> None:

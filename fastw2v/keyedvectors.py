@@ -13,6 +13,7 @@ from fastw2v.formats.saving import Saveable, is_model_file, read_model
 from fastw2v.formats.word2vec_reader import VectorReader
 from fastw2v.formats.word2vec_writer import DIALECTS, format_rows, format_tsv, spell_keys
 from fastw2v.system.places import PathOrFile, Place, StrPath
+from fastw2v.vectors.census import Census
 from fastw2v.vectors.evaluation import Lookup, score_analogies, score_pairs
 from fastw2v.vectors.queries import SearchableTable
 from fastw2v.vectors.search import Array
@@ -29,7 +30,10 @@ class KeyedVectors(SearchableTable, Saveable):
     [0.0, 2.0]
     """
 
-    _managed = ("_keys", "_integer_keys", "_spare", "key_to_index", "vector_size")
+    _managed = (
+        *("_keys", "_counted", "_spare", "key_to_index", "vector_size"),
+        *("_tokenized", "_untrained"),
+    )
 
     def _state(self) -> dict[str, Any]:
         self._keyed_vectors()
@@ -38,6 +42,8 @@ class KeyedVectors(SearchableTable, Saveable):
             "vectors": np.asarray(self.vectors),
             "vectors_lockf": np.asarray(self.vectors_lockf),
             "expandos": self.expandos,
+            "tokenized": self._tokenized,
+            "untrained": self._untrained,
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
@@ -52,6 +58,12 @@ class KeyedVectors(SearchableTable, Saveable):
             raise ValueError("its attributes are not one to a key")
         short = [name for name, values in self.expandos.items() if len(values) != len(keys)]
         self.allocate_vecattrs(short)
+        self._tokenized = bool(state.get("tokenized"))
+        self._untrained = str(state.get("untrained", ""))
+
+    def _restore_attributes(self, attributes: dict[str, Any]) -> None:
+        attributes.pop("_integer_keys", None)
+        super()._restore_attributes({**attributes, "_counted": Census()})
 
     @classmethod
     def load_word2vec_format(
@@ -109,7 +121,7 @@ class KeyedVectors(SearchableTable, Saveable):
         locks = np.broadcast_to(self.vectors_lockf, len(self)).astype(np.float32)
         for rows, vectors in found:  # Only now, so that a faulty file changes nothing.
             self.vectors[rows], locks[rows] = vectors, lockf
-        self.vectors_lockf = locks
+        self.vectors_lockf, self._untrained = locks, ""
 
     def save_word2vec_format(
         self,
@@ -137,7 +149,7 @@ class KeyedVectors(SearchableTable, Saveable):
         if fvocab is not None and sort_attr not in self.expandos:
             raise ValueError(f"cannot write a vocabulary file: the keys have no {sort_attr!r}")
         vectors, order = self._keyed_vectors(), self._file_order(sort_attr)
-        names = spell_keys([self.index_to_key[row] for row in order.tolist()], prefix)
+        names = spell_keys([self.index_to_key[row] for row in order.tolist()], prefix, binary)
         with ExitStack() as outputs:
             file = outputs.enter_context(Place(fname).write(append))
             if fvocab is not None:

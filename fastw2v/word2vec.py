@@ -17,14 +17,15 @@ lazy from tqdm.auto import tqdm
 from fastw2v.callbacks import CallbackAny2Vec, StopTraining
 from fastw2v.corpus.encoded import Corpus, Sentences
 from fastw2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
-from fastw2v.corpus.sources import Supply, supply_of
+from fastw2v.corpus.sources import Supply, is_tokenized, supply_of
 from fastw2v.formats.saving import Saveable
 from fastw2v.kernel.backends import backend_names, choose_backend
 from fastw2v.kernel.network import Combine, Matrix, Mode, Network
 from fastw2v.kernel.sampling import Purpose, random_stream
 from fastw2v.keyedvectors import KeyedVectors
 from fastw2v.model import vocabulary
-from fastw2v.model.feeding import Batcher, Encoded, TextCache, corpus_of
+from fastw2v.model.events import announce, listed_callbacks
+from fastw2v.model.feeding import Batcher, Encoded, TextCache, corpus_of, keyed
 from fastw2v.model.run import Run
 from fastw2v.model.settings import (
     Number,
@@ -42,6 +43,7 @@ from fastw2v.parallel import inference
 from fastw2v.parallel.hogwild import Hogwild
 from fastw2v.parallel.trainer import Batch, DivergenceError, Processes, Tally, Trainer
 from fastw2v.system.places import StrPath
+from fastw2v.system.renamed import Removed, renamed
 from fastw2v.system.threads import MAX_WORKERS, resolve_workers
 from fastw2v.vectors.table import MAX_VECTOR_SIZE
 lazy from fastw2v.parallel.mpi import Ranks
@@ -57,6 +59,7 @@ _RECORDS = (
 )
 
 
+@renamed(size="vector_size", iter="epochs")
 @dataclass(eq=False, repr=False)
 class Word2Vec(Saveable):
     """A word2vec model, whose vectors are in `wv`. Given a corpus, it trains at once.
@@ -111,7 +114,8 @@ class Word2Vec(Saveable):
     sample: Annotated[float, Number(0)] = 1e-3
     seed: Annotated[int | None, Whole(-(2**63))] = 1
     workers: Annotated[Resolved[int, int | None], Whole(-1, MAX_WORKERS, optional=True)] = Resolved(
-        None, lambda _, workers: resolve_workers(workers)
+        None,
+        lambda model, workers: resolve_workers(model._cores if workers in (None, -1) else workers),
     )
     min_alpha: Annotated[float, Number(0)] = 0.0001
     sg: Annotated[int, Switch()] = 0
@@ -126,7 +130,7 @@ class Word2Vec(Saveable):
     sorted_vocab: Annotated[int, Switch()] = 1
     batch_words: Annotated[int, Rule()] = 10000
     compute_loss: Annotated[bool, Rule()] = False
-    callbacks: InitVar[Sequence[CallbackAny2Vec]] = ()
+    callbacks: InitVar[Sequence[CallbackAny2Vec] | None] = ()
     comment: Any = None
     max_final_vocab: Annotated[int | None, Number(1, optional=True)] = None
     shrink_windows: Annotated[bool, Switch()] = True
@@ -139,9 +143,13 @@ class Word2Vec(Saveable):
 
     _tables: ClassVar[tuple[str, ...]] = ("wv",)
     _managed: ClassVar[tuple[str, ...]] = (
-        *("comm", "_texts", "_trim_rule", "_callbacks"),  # These belong to this process alone.
-        *("_weights", "_epochs_trained", "_run"),
+        *("comm", "_texts", "_trim_rule", "_callbacks", "_cores"),  # Of this process alone.
+        *("_weights", "_epochs_trained", "_run", "_why_empty"),
     )
+
+    iter = Removed("epochs")
+    most_similar = Removed("model.wv.most_similar")
+    similarity = Removed("model.wv.similarity")
 
     def _start_blank(self) -> None:
         """Set everything that is not a setting or a table of vectors."""
@@ -153,7 +161,9 @@ class Word2Vec(Saveable):
         self._weights, self._texts = Weights(), TextCache()
         self._run: Run | None = None
         self._trim_rule: TrimRule | None = None
-        self._callbacks: Sequence[CallbackAny2Vec] = ()
+        self._callbacks: list[Any] = []
+        self._cores: int | None = None  # This MPI rank's share of its machine.
+        self._why_empty = ""
 
     def __post_init__(
         self,
@@ -162,7 +172,7 @@ class Word2Vec(Saveable):
         hashfxn: object,
         null_word: object,
         trim_rule: TrimRule | None,
-        callbacks: Sequence[CallbackAny2Vec],
+        callbacks: Sequence[CallbackAny2Vec] | None,
     ) -> None:
         self._start_blank()
         with (processes := self._processes).failing_together():
@@ -172,8 +182,9 @@ class Word2Vec(Saveable):
             self.sample = self.sample or 0
             if self.seed is None:
                 self.seed = processes.gathered(secrets.randbits(63))[0]
-            if processes.share and vars(self)["workers"] in (None, -1):
-                self.workers = processes.cores()
+            if processes.share:
+                self._cores = processes.cores()
+            callbacks = listed_callbacks(callbacks)
             self._mode()
             logger.debug("%d workers on the %s backend", self.workers, self.backend)
             self.min_alpha_yet_reached = self.alpha = self.alpha
@@ -186,6 +197,7 @@ class Word2Vec(Saveable):
                 text = self._encode(text)
             self.build_vocab(text, trim_rule=trim_rule)
             self.train(text, epochs=self.epochs, callbacks=callbacks)
+            self._texts.release()
 
     def __repr__(self) -> str:
         return (
@@ -201,6 +213,7 @@ class Word2Vec(Saveable):
         """The length of an output row."""
         return self._mode().width
 
+    @renamed(sentences="corpus_iterable", documents="corpus_iterable")
     def build_vocab(
         self,
         corpus_iterable: Iterable[Any] | None = None,
@@ -279,16 +292,15 @@ class Word2Vec(Saveable):
         check_settings(self, min_count=min_count, sample=sample)
         limits = self.max_vocab_size, self.max_final_vocab, vocabulary.MAX_WORDS
         most, rule = int(min(filter(None, limits))), trim_rule or self._trim_rule
-        chosen = vocabulary.select_words(
-            self.raw_vocab, min_count, most, rule, bool(self.sorted_vocab)
-        )
-        report = chosen.report(len(self.raw_vocab), sample)
+        counted = vocabulary.keyed_as(self.wv, self.raw_vocab) if update else self.raw_vocab
+        chosen = vocabulary.select_words(counted, min_count, most, rule, bool(self.sorted_vocab))
+        report = chosen.report(len(counted), sample)
         if dry_run:
             return report
         self.min_count, self.sample, self.effective_min_count = min_count, sample, chosen.min_count
         if update and len(self.wv):
             self._add_keys(self.wv, chosen.words, Purpose.WORDS)
-            counts = vocabulary.counts_by_row(self.wv, self.raw_vocab)
+            counts = vocabulary.counts_by_row(self.wv, counted)
             if self._weights.exist:  # Counts that came with pretrained vectors are of another text.
                 counts += self.wv.expandos["count"]
             self.wv.expandos["count"] = counts
@@ -331,6 +343,7 @@ class Word2Vec(Saveable):
                 report[name] = words * self.layer1_size * 4
         return {**report, "total": sum(report.values())}
 
+    @renamed(sentences="corpus_iterable", documents="corpus_iterable")
     def train(
         self,
         corpus_iterable: Iterable[Any] | None = None,
@@ -344,7 +357,7 @@ class Word2Vec(Saveable):
         queue_factor: object = None,
         report_delay: object = None,
         compute_loss: bool | None = None,
-        callbacks: Sequence[CallbackAny2Vec] = (),
+        callbacks: Sequence[CallbackAny2Vec] | None = (),
         *,
         progress: bool | None = None,
         resume: bool = False,
@@ -357,8 +370,8 @@ class Word2Vec(Saveable):
         Args:
             corpus_iterable: Sentences, or for Doc2Vec documents, in any iterable.
             corpus_file: Instead, a file with one on each line.
-            total_examples: The sentences in an epoch, over which the rate falls.
-            total_words: The same in words. Without either, they are counted.
+            total_examples: The sentences in an epoch, if the corpus changes on each pass.
+            total_words: The same in words. Any other corpus is counted.
             epochs: Passes over the corpus.
             start_alpha: The first learning rate.
             end_alpha: The last learning rate.
@@ -373,6 +386,7 @@ class Word2Vec(Saveable):
         """
         with (processes := self._processes).failing_together(), ExitStack() as stack:
             text = self._text(corpus_iterable, corpus_file)
+            callbacks = listed_callbacks(callbacks) or self._callbacks
             self._network(to_train=True)
             if not resume:
                 run = Run.checked(self.epochs if epochs is None else epochs, start_alpha, end_alpha)
@@ -391,7 +405,10 @@ class Word2Vec(Saveable):
                 advance = stack.enter_context(bar).update
             keeps_loss = self.compute_loss if compute_loss is None else compute_loss
             trainer = processes.trainer(Hogwild(self.workers, keeps_loss, advance))
-            tally = self._train_epochs(run, trainer, read, list(callbacks or self._callbacks))
+            if not self._epochs_trained:
+                self.wv._tokenized = is_tokenized(text)
+            self._mark_untrained(has_begun=True)
+            tally = self._train_epochs(run, trainer, read, callbacks)
         if self._run != run and not tally.examples:
             message = (
                 "none of the %d words read was trained: all were unknown, or skipped by `sample`"
@@ -412,7 +429,7 @@ class Word2Vec(Saveable):
         """
         if self._weights.sampled is None or self.layer1_size != self.vector_size:
             raise RuntimeError("predict_output_word needs a model trained with negative sampling")
-        known = [word for word in context_words_list if word in self.wv]
+        known = self.wv._known(context_words_list)
         if not known:
             logger.warning("no word of the context is in the vocabulary")
             return None
@@ -439,7 +456,8 @@ class Word2Vec(Saveable):
         if not self.hs or self._tags is not None:
             raise RuntimeError("score needs a Word2Vec model trained with hs=1")
         text = sentences if total_sentences is None else islice(sentences, total_sentences)
-        return inference.score(self._network(), Corpus(text), self.wv.key_to_index, self.workers)
+        corpus = keyed(Corpus(text), self.wv)
+        return inference.score(self._network(), corpus, self.wv.key_to_index, self.workers)
 
     def init_sims(self, replace: bool = False) -> None:
         """Scale the vectors to length 1 if `replace` is true. Queries never need this."""
@@ -466,11 +484,16 @@ class Word2Vec(Saveable):
     def _needs_window(self) -> bool:
         return True
 
+    def _mark_untrained(self, has_begun: bool) -> None:
+        """Tell each table whether training leaves its vectors as they started, and why."""
+        for name in self._tables:
+            getattr(self, name)._untrained = "" if has_begun else vocabulary.NOT_YET_TRAINED
+
     def _default_alpha(self) -> float:
         return 0.05 if self.cbow_mean and not (self.sg or self.hs) else 0.025
 
     def _read(self, path: StrPath) -> Iterable[Any]:
-        return LineSentence(path, share=self._processes.share)
+        return LineSentence(path, tokenize=self.wv._tokenized, share=self._processes.share)
 
     def _batcher(self) -> Batcher:
         return Batcher(self.wv, None, None)
@@ -480,7 +503,9 @@ class Word2Vec(Saveable):
 
     def _start_over(self, chosen: Selection) -> None:
         if len(self.wv):  # The old table may be the user's own, or still in their hands.
-            self.wv = KeyedVectors(self.vector_size)
+            tokenized, self.wv = self.wv._tokenized, KeyedVectors(self.vector_size)
+            self.wv._tokenized = tokenized
+        self._why_empty = chosen.why_empty
         self._add_keys(self.wv, chosen.words, Purpose.WORDS)
         self.wv.expandos["count"] = chosen.counts
         self._weights, self._epochs_trained, self._run, self.loss_history = Weights(), 0, None, []
@@ -512,14 +537,12 @@ class Word2Vec(Saveable):
     def _network(self, to_train: bool = False) -> Network:
         wv, tags, weights, mode = self.wv, self._tags, self._weights, self._mode()
         if not len(wv):
-            raise RuntimeError(
-                f"the vocabulary is empty: no word occurs min_count={self.min_count} times"
-                if self.corpus_total_words
-                else "the vocabulary is empty: the text has no words, or build_vocab was not called"
-            )
+            reason = self._why_empty or "the text has no words, or build_vocab was not called"
+            raise RuntimeError(f"the vocabulary is empty: {reason}")
         if not weights.exist:
             raise ValueError(
-                "these vectors have no output weights yet: call build_vocab(corpus, update=True)"
+                "the model has word vectors but no output weights (syn1neg, syn1): to start those "
+                "afresh, call build_vocab(corpus, update=True) and then train"
             )
         if getattr(weights.padding, "shape", None) != (1, self.vector_size):
             raise ValueError(f"vector_size is {self.vector_size}, but the model has another")
@@ -544,15 +567,7 @@ class Word2Vec(Saveable):
         callbacks: list[CallbackAny2Vec],
     ) -> Tally:
         def call_back(event: str) -> None:
-            """Tell every callback, even after one asks to stop. All MPI ranks stop together."""
-            stops = False
-            for callback in callbacks:
-                try:
-                    getattr(callback, event)(self)
-                except StopTraining:
-                    stops = True
-            if any(self._processes.gathered(stops)):
-                raise StopTraining
+            announce(event, self, callbacks, self._processes, StopTraining)
 
         self._run, tallies = run, []
         if not run.done:
@@ -619,7 +634,6 @@ class Word2Vec(Saveable):
         if not all(isinstance(state[name], KeyedVectors) for name in self._tables):
             raise ValueError("its vectors are missing")
         self._take_attributes({n: state[n] for n in (*self._tables, *rules_of(self), *_RECORDS)})
-        self._mode()
 
     def _restore_attributes(self, attributes: dict[str, Any]) -> None:
         self._start_blank()
@@ -629,3 +643,4 @@ class Word2Vec(Saveable):
         vars(self).update(attributes)
         if attributes["backend"] not in backend_names():  # It was chosen on another machine.
             self.backend = "auto"
+        self._mark_untrained(has_begun=bool(self._epochs_trained))

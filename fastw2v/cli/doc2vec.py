@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from fastw2v.cli import training_options
+from fastw2v.cli.files import check_outputs
 from fastw2v.doc2vec import Doc2Vec, TaggedCorpus, TaggedLineDocument
 
 _MODES: dict[str, dict[str, Any]] = {
@@ -35,10 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Train, and write the results."""
     outputs = [arguments.output, arguments.save_model]
-    training_options.check_outputs([arguments.train], outputs, "--output FILE or --save-model FILE")
+    training_options.require_output(outputs, "--output FILE or --save-model FILE")
+    check_outputs([arguments.train], outputs)
     settings = training_options.given_settings(arguments) | _MODES[arguments.mode]
     model = Doc2Vec(**settings, workers=arguments.workers, compute_loss=arguments.loss)
-    lines = TaggedLineDocument(arguments.train, **training_options.reading_options(arguments))
+    reading = training_options.reading_options(arguments, model.wv)
+    lines = TaggedLineDocument(arguments.train, **reading)
     documents = TaggedCorpus(lines, workers=model.workers)
     model.build_vocab(documents)
     training_options.report_vocabulary(arguments, model)

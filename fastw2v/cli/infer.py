@@ -3,6 +3,7 @@
 import argparse
 
 from fastw2v.cli import training_options
+from fastw2v.cli.files import check_outputs
 from fastw2v.corpus.encoded import Corpus
 from fastw2v.doc2vec import Doc2Vec
 from fastw2v.system.places import Place
@@ -11,7 +12,9 @@ from fastw2v.system.places import Place
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the flags."""
     parser.add_argument("model", help="a model saved by `doc2vec --save-model`, or by gensim")
-    parser.add_argument("input", nargs="?", help="a document a line (default: standard input)")
+    parser.add_argument(
+        "input", nargs="?", default="-", help="a document a line (default: standard input)"
+    )
     parser.add_argument(
         "-output",
         "--output",
@@ -25,17 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Embed every line."""
-    training_options.check_outputs(
-        [arguments.model, arguments.input], [arguments.output], "--output FILE"
-    )
+    check_outputs([arguments.model, arguments.input], [arguments.output])
     model = training_options.load_model(
         arguments.model, Doc2Vec, mmap="r" if Place(arguments.model).is_plain else None
     )
     model.workers = arguments.workers
     documents = Corpus.from_file(
-        arguments.input or "-",
+        arguments.input,
         workers=model.workers,
-        **training_options.reading_options(arguments),
+        **training_options.reading_options(arguments, model.wv),
     )
     vectors = model.infer_vectors(documents, epochs=arguments.epochs)
     training_options.write_document_vectors(arguments.output, vectors)

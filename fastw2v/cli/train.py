@@ -10,9 +10,12 @@ lazy from mpi4py.run import set_abort_status
 
 from fastw2v.callbacks import Checkpoint
 from fastw2v.cli import one_line, training_options
+from fastw2v.cli.files import check_outputs, encoding_flag, same_file
+from fastw2v.corpus.decoding import check_shareable
 from fastw2v.corpus.encoded import Corpus
 from fastw2v.corpus.readers import LineSentence, PathLineSentences
 from fastw2v.formats.counts import read_counts, write_counts
+from fastw2v.formats.word2vec_writer import spell_keys
 from fastw2v.system.places import Place
 from fastw2v.vectors.kmeans import classes_of
 from fastw2v.word2vec import Word2Vec
@@ -49,6 +52,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     training_options.add_reading_arguments(parser)
     file("-save-vocab", "--save-vocab", help="write the words and their counts")
     file("-read-vocab", "--read-vocab", help="take words and counts from here, not from the text")
+    parser.add_argument(
+        "--vocab-encoding",
+        default="utf-8",
+        metavar="NAME",
+        help="of -read-vocab's file (default: utf-8, as -save-vocab writes)",
+    )
     file("--save-model", help="save the whole model")
     file("--load-model", help="go on from a saved model, adding the text's new words")
     file("--checkpoint", help="save the whole model here after each epoch")
@@ -61,6 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.mpi:
         _train(arguments, None)
         return
+    check_shareable(Place(arguments.train))
     if find_spec("mpi4py") is None:
         raise ImportError("--mpi needs mpi4py: install fastw2v's `mpi` extra")
     comm = MPI.COMM_WORLD
@@ -77,22 +87,26 @@ def run(arguments: argparse.Namespace) -> None:
 def _train(arguments: argparse.Namespace, comm: Any) -> None:
     writes = comm is None or comm.rank == 0
     _check_flags(arguments, writes)
-    resumes = arguments.resume and Place(arguments.checkpoint).is_file
+    resumes = arguments.resume and Place(arguments.checkpoint).has_data()
     model = _model(arguments, resumes, comm)
     reader = PathLineSentences if Place(arguments.train).is_folder else LineSentence
     share = comm and (comm.rank, comm.size)
-    lines = reader(arguments.train, share=share, **training_options.reading_options(arguments))
+    reading = training_options.reading_options(arguments, model.wv)
+    lines = reader(arguments.train, share=share, **reading)
     text = Corpus(lines, workers=model.workers)  # Once, as it may be a pipe or a download.
     if not resumes:
         update = arguments.load_model is not None
         if arguments.read_vocab:
-            counts = read_counts(arguments.read_vocab, arguments.encoding)
+            with encoding_flag("--vocab-encoding"):
+                counts = read_counts(arguments.read_vocab, arguments.vocab_encoding)
             counts.pop("</s>", None)  # The C tool's count of lines.
             model.build_vocab_from_freq(counts, update=update)
         else:
             model.build_vocab(text, update=update)
     if writes:
         training_options.report_vocabulary(arguments, model)
+        if arguments.output:  # A saved model may have keys that the format cannot hold.
+            spell_keys(model.wv.index_to_key, binary=bool(arguments.binary))
         if arguments.save_vocab:
             write_counts(arguments.save_vocab, model.wv.index_to_key, model.wv.expandos["count"])
     if not (arguments.output or arguments.save_model or arguments.checkpoint):
@@ -113,11 +127,21 @@ def _check_flags(arguments: argparse.Namespace, writes: bool) -> None:
     if arguments.resume and not arguments.checkpoint:
         raise ValueError("--resume needs --checkpoint FILE")
     if writes:
-        models = {arguments.save_model, arguments.checkpoint}  # These two may be one file.
-        outputs = [arguments.output, arguments.save_vocab, *models]
-        training_options.check_outputs(
-            [arguments.train], outputs, "-output FILE or --save-model FILE"
-        )
+        _check_files(arguments)
+
+
+def _check_files(arguments: argparse.Namespace) -> None:
+    """Let a model replace the one that it goes on from, and let nothing else be overwritten."""
+    texts, results = (
+        [arguments.train, arguments.read_vocab],
+        [arguments.output, arguments.save_vocab],
+    )
+    models = [arguments.save_model, arguments.checkpoint]
+    training_options.require_output([*results, *models], "-output FILE or --save-model FILE")
+    if same_file(*models):
+        models.pop()
+    replaces = any(same_file(arguments.load_model, model) for model in models)
+    check_outputs(texts if replaces else [*texts, arguments.load_model], [*results, *models])
 
 
 def _model(arguments: argparse.Namespace, resumes: bool, comm: Any) -> Word2Vec:
@@ -136,10 +160,10 @@ def _model(arguments: argparse.Namespace, resumes: bool, comm: Any) -> Word2Vec:
         is_fixed = name in _FIXED_ONCE_BUILT or (resumes and name != "backend")
         if is_fixed and getattr(model, name) != value:
             raise ValueError(
-                f"{saved} has {name}={getattr(model, name)}, which cannot become {value}"
+                f"{Place(saved)} has {name}={getattr(model, name)}, which cannot become {value}"
             )
         setattr(model, name, value)
-    model.workers, model.comm = vars(fresh)["workers"], comm
+    model.workers, model.comm, model._cores = arguments.workers, comm, fresh._cores
     model.compute_loss |= arguments.loss
     return model
 

@@ -66,7 +66,9 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--encoding", default="utf-8", help="of the text (default: utf-8)")
     parser.add_argument(
-        "--tokenize", action="store_true", help="lower-case raw prose and split it into words"
+        "--tokenize",
+        action=argparse.BooleanOptionalAction,
+        help="lower-case raw prose and split it into words (default: as a saved model's text was)",
     )
 
 
@@ -75,9 +77,10 @@ def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name in FLAGS if (value := getattr(arguments, name)) is not None}
 
 
-def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Collect the arguments of a file reader."""
-    return {"encoding": arguments.encoding, "tokenize": arguments.tokenize}
+def reading_options(arguments: argparse.Namespace, words: KeyedVectors) -> dict[str, Any]:
+    """Collect a file reader's arguments. By default, text is split as that of `words` was."""
+    tokenize = words._tokenized if arguments.tokenize is None else arguments.tokenize
+    return {"encoding": arguments.encoding, "tokenize": tokenize}
 
 
 def shows_progress(arguments: argparse.Namespace) -> bool:
@@ -92,31 +95,24 @@ def report_vocabulary(arguments: argparse.Namespace, model: Any) -> None:
         print(f"{words}, a vocabulary of {len(model.wv):,}", file=sys.stderr)
 
 
-def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None], wanted: str) -> None:
-    """Refuse, before any work, outputs that are missing or unwritable, or that would lose data."""
-    paths = [path for path in outputs if path]
-    if not paths:
+def require_output(outputs: Iterable[str | None], wanted: str) -> None:
+    """Refuse to work for nothing."""
+    if not any(outputs):
         raise ValueError(f"nothing would be written: give {wanted}")
-    taken = {Place(path).replaceable: "is being read" for path in inputs if path}
-    for path in paths:
-        Place(path).check_writable()
-        target = Place(path).replaceable
-        if target and target in taken:
-            raise ValueError(f"{path} {taken[target]}: write to another file")
-        taken[target] = "is named for two results"
 
 
 def load_model[Model: Saveable](path: str, kind: type[Model], mmap: str | None = None) -> Model:
     """Load a model, and refuse one of another kind."""
     model = Saveable.load(path, mmap)
     if type(model) is not kind:
-        raise ValueError(f"{path} holds a {type(model).__name__}, not a {kind.__name__} model")
+        found = type(model).__name__
+        raise ValueError(f"{Place(path)} holds a {found}, not a {kind.__name__} model")
     return model
 
 
 def write_document_vectors(path: str, vectors: NDArray[np.float32]) -> None:
     """Write a row for each line: as a .npy file, or as word2vec text keyed by line from 0."""
-    if path.endswith(".npy"):
+    if Place(path).suffix == ".npy":
         with Place(path).write() as file:
             write_npy(file, [vectors], vectors.shape[1])
     else:

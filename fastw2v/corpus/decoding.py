@@ -44,10 +44,18 @@ def extends_ascii(encoding: str) -> bool:
     return b"\r\n\t +-.09e".decode(encoding, "replace") == "\r\n\t +-.09e"
 
 
+def check_shareable(place: Place) -> None:
+    """Refuse a stream, of which each reader would get only some, and then keep a share of that."""
+    if place.is_stream:
+        raise ValueError(f"{place} is a pipe or a stream, which ranks cannot share: give a file")
+
+
 def read_blocks(source: PathOrFile, reading: Reading) -> Iterator[str]:
     """Yield a file's text in blocks that end between tokens. Every line ends in one LF."""
     place = Place(source)
     name = str(place)
+    if reading.share:
+        check_shareable(place)
     with place.open() as stream:
         start, stop, dealt = 0, None, reading.share
         if reading.share and place.is_plain and place.is_file and extends_ascii(reading.encoding):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fastw2v.corpus.decoding import Reading
 from fastw2v.corpus.encoded import Corpus
+from fastw2v.corpus.keys import plain_keys
 from fastw2v.corpus.readers import FileSource
 from fastw2v.corpus.sources import Source, check_sentences, own_source
 from fastw2v.system.pickling import Versioned, exported
@@ -49,7 +50,9 @@ class TagCollector:
                     f"document {number} is a {type(document).__name__}: "
                     "pass TaggedDocument(words, [tag]), or Corpus(sentences) to number them"
                 ) from None
-            if type(tags) is not list and isinstance(tags, str | bytes | int | np.integer):
+            if type(tags) is not list and (
+                isinstance(tags, str | bytes) or not isinstance(tags, Iterable)
+            ):
                 raise TypeError(f"the tags of document {number} must be a list: pass [{tags!r}]")
             keys.extend(tags)
             mark_end(len(keys))
@@ -57,7 +60,7 @@ class TagCollector:
 
     def take(self) -> Tags:
         """Hand over the tags of the documents that were read since the last call."""
-        tags = Tags(self._keys.copy(), np.array(self._offsets, np.int64))
+        tags = Tags(plain_keys(self._keys.copy()), np.array(self._offsets, np.int64))
         del self._keys[:], self._offsets[1:]
         return tags
 
@@ -89,6 +92,10 @@ class TaggedCorpus(Source, Versioned):
             collector = TagCollector(documents)
             self.corpus = Corpus(collector.words)
             self.tags = collector.take()
+
+    @property
+    def _is_tokenized(self) -> bool:
+        return self.corpus._is_tokenized
 
     def __len__(self) -> int:
         return len(self.corpus)
@@ -137,7 +144,6 @@ class TaggedLineDocument(FileSource):
 
 def distinct_tags(keys: list[Any]) -> list[Any]:
     """Put integer tags first, ascending, so that tags 0 to n-1 are their own rows."""
-    distinct = dict.fromkeys(keys)
-    integers = sorted(int(key) for key in distinct if isinstance(key, int | np.integer))
-    others = (key for key in distinct if not isinstance(key, int | np.integer))
-    return integers + [key.item() if isinstance(key, np.generic) else key for key in others]
+    distinct = plain_keys(list(dict.fromkeys(keys)))
+    integers = sorted(key for key in distinct if isinstance(key, int))
+    return integers + [key for key in distinct if not isinstance(key, int)]

@@ -32,8 +32,8 @@ class Corpus(Source, Versioned):
     lives in a temporary file that is mapped into memory and vanishes with it.
 
     Args:
-        sentences: Any iterable of lists of tokens, which are strings or other hashable values.
-            It is read once.
+        sentences: Any iterable of lists of tokens, which are strings or other hashable values,
+            but not None or NaN. It is read once.
         workers: Threads for reading a `LineSentence` or its kin; by default, every core.
 
     >>> corpus = Corpus([["the", "cat"], [], ["the", "end"]])
@@ -41,7 +41,8 @@ class Corpus(Source, Versioned):
     (['the', 'cat', 'end'], [0, 1, 0, 2])
     """
 
-    _managed = ("_tokens", "_offsets", "_words", "_counts")
+    _managed = ("_tokens", "_offsets", "_words", "_counts", "_tokenized")
+    _tokenized = False
 
     def __init__(self, sentences: Sentences, *, workers: int | None = None) -> None:
         source = own_source(sentences)
@@ -75,14 +76,27 @@ class Corpus(Source, Versioned):
         """
         blocks = read_blocks(path, Reading(encoding, errors, tokenize, share).checked())
         lexicon = Lexicon()
-        return cls._from_pieces(scan(blocks, lexicon, resolve_workers(workers)), lexicon)
+        return cls._from_pieces(scan(blocks, lexicon, resolve_workers(workers)), lexicon, tokenize)
 
     @classmethod
-    def _from_pieces(cls, pieces: Iterable[Piece], lexicon: Lexicon) -> Corpus:
+    def _from_pieces(cls, pieces: Iterable[Piece], lexicon: Lexicon, tokenized: bool) -> Corpus:
         """Build a corpus from encoded pieces and the lexicon that making them fills."""
         corpus = cls.__new__(cls)
         corpus._collect(pieces, lexicon)
+        corpus._tokenized = bool(tokenized)
         return corpus
+
+    def _with_words(self, words: list[Any]) -> Corpus:
+        """Return the same text with other tokens in the places of its `words`."""
+        if words is self._words:
+            return self
+        corpus = Corpus(self)
+        corpus._words = words
+        return corpus
+
+    @property
+    def _is_tokenized(self) -> bool:
+        return self._tokenized
 
     def _collect(self, pieces: Iterable[Piece], lexicon: Lexicon) -> None:
         with Spool(np.int32) as tokens, Spool(np.int64) as offsets:
@@ -98,6 +112,7 @@ class Corpus(Source, Versioned):
         return {name[1:]: getattr(self, name) for name in self._managed}
 
     def _restore(self, state: dict[str, Any]) -> None:
+        state = {"tokenized": False} | state
         vars(self).update({name: state[name[1:]] for name in self._managed})
 
     @property

@@ -1,8 +1,10 @@
 """Text files as iterables of sentences. `Corpus` reads the same files in compiled code."""
 
+import logging
 import operator
 import os
 from collections.abc import Hashable, Iterator
+from itertools import filterfalse
 from typing import Any
 
 from fastw2v.corpus._lexicon import Lexicon
@@ -15,6 +17,8 @@ from fastw2v.system.pickling import Versioned, exported
 from fastw2v.system.places import PathOrFile, Place, StrPath
 from fastw2v.system.threads import resolve_workers
 
+logger = logging.getLogger(__name__)
+
 
 class FileSource(Source, Versioned):
     """Text in files, which are read anew each time."""
@@ -22,6 +26,10 @@ class FileSource(Source, Versioned):
     source: PathOrFile
     reading: Reading
     _supply = Supply.FILE
+
+    @property
+    def _is_tokenized(self) -> bool:
+        return self.reading.tokenize
 
     def _files(self) -> list[PathOrFile]:
         return [self.source]
@@ -88,7 +96,8 @@ class TextFiles(FileSource):
     def _encoded(self, workers: int | None) -> Corpus:
         lexicon = Lexicon()
         pieces = scan(self._blocks(), lexicon, resolve_workers(workers))
-        return Corpus._from_pieces(tidy_sentences(pieces, self.max_sentence_length), lexicon)
+        sentences = tidy_sentences(pieces, self.max_sentence_length)
+        return Corpus._from_pieces(sentences, lexicon, self._is_tokenized)
 
 
 @exported
@@ -110,8 +119,8 @@ class LineSentence(TextFiles):
 class PathLineSentences(TextFiles):
     """The sentences of every file in the folder `source`, in order of name, or of one file.
 
-    Hidden files and subfolders are left out. `max_sentence_length`, `limit` and the `options` are
-    those of `LineSentence`.
+    Hidden files are left out, and so are subfolders, with a warning. `max_sentence_length`, `limit`
+    and the `options` are those of `LineSentence`.
     """
 
     def __init__(
@@ -125,10 +134,10 @@ class PathLineSentences(TextFiles):
         place = Place(source)
         path = place.path or place.name
         if place.is_folder:
-            with os.scandir(path) as entries:
-                self.input_files = sorted(
-                    entry.path for entry in entries if not (entry.is_dir() or entry.name[0] == ".")
-                )
+            self.input_files, folders = files_in(path)
+            if folders:
+                message = "the text in %d subfolders of %s, such as %s, is not read"
+                logger.warning(message, len(folders), place, folders[0])
         elif place.path is None or os.path.exists(path):
             self.input_files = [path]
         else:
@@ -158,6 +167,12 @@ class Text8Corpus(TextFiles):
         for block in super()._blocks():
             yield block.replace("\n", " ")
         yield "\n"
+
+
+def files_in(folder: str) -> tuple[list[str], list[str]]:
+    """List a folder's files and its subfolders, in order of name. Hidden ones are left out."""
+    paths = sorted(os.path.join(folder, name) for name in os.listdir(folder) if name[0] != ".")
+    return list(filterfalse(os.path.isdir, paths)), list(filter(os.path.isdir, paths))
 
 
 def _pieces(tokens: list[str], length: int) -> list[list[str]]:

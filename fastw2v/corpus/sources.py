@@ -23,6 +23,11 @@ class Source:
     def _supply(self) -> Supply:
         return Supply.HELD
 
+    @property
+    def _is_tokenized(self) -> bool:
+        """Whether the words were split from raw prose, by `tokenize=True`."""
+        return False
+
     def _fingerprint(self) -> Hashable | None:
         """Return a value that changes whenever the text may have, or None if that is unknowable."""
         return None
@@ -38,6 +43,11 @@ def own_source(text: Any) -> Source | None:
     return text if is_ours else None
 
 
+def is_tokenized(text: object) -> bool:
+    """Tell whether any iterable is known to have been split by `tokenize=True`."""
+    return isinstance(text, Source) and text._is_tokenized
+
+
 def supply_of(text: object) -> Supply:
     """Classify any iterable. Arrays and pandas columns are known by their `__array__`."""
     if (source := own_source(text)) is not None:
@@ -48,7 +58,12 @@ def supply_of(text: object) -> Supply:
 
 
 def check_sentences(sentences: object) -> None:
-    """Refuse a text or a file's name where an iterable of sentences belongs."""
+    """Refuse a text, a file's name or a table where an iterable of sentences belongs."""
+    if hasattr(type(sentences), "columns"):  # Iterating over it gives its columns, or their names.
+        raise TypeError(
+            f"sentences must be an iterable of token lists, not a {type(sentences).__name__}: "
+            "pass its column of token lists"
+        )
     if isinstance(sentences, (str, bytes, os.PathLike)):
         raise TypeError(
             f"sentences must be an iterable of token lists, not a {type(sentences).__name__}: "

@@ -94,9 +94,14 @@ class Saveable(Versioned):
             events.append(event)
 
 
+def is_pickle(start: bytes) -> bool:
+    """Tell from a file's first bytes whether it is a pickle, as gensim's models are."""
+    return start.startswith(_PICKLE_STARTS)
+
+
 def is_model_file(start: bytes) -> bool:
     """Tell from a file's first nine bytes whether it is for `read_model`."""
-    return native.is_native(start) or start.startswith(_PICKLE_STARTS)
+    return native.is_native(start) or is_pickle(start)
 
 
 def read_model(
@@ -107,7 +112,7 @@ def read_model(
         raise ValueError(f"mmap must be None, 'r', 'c' or 'r+'; got {mmap!r}")
     if native.is_native(start):
         return _build(native.read(file, start, mmap), wanted)
-    if start.startswith(_PICKLE_STARTS):
+    if is_pickle(start):
         return load_gensim(start + file.read(), place, mmap, wanted)
     raise ValueError(
         "it is not a saved model; KeyedVectors.load_word2vec_format reads files of vectors"

@@ -16,7 +16,9 @@ DIALECTS = ("gensim", "c")
 _BLOCK_NUMBERS = 1 << 17
 
 
-def spell_keys(keys: Sequence[object], prefix: str = "", forbidden: str = " \t\r\n") -> list[str]:
+def spell_keys(
+    keys: Sequence[object], prefix: str = "", binary: bool = False, forbidden: str = " \t\r\n"
+) -> list[str]:
     """Return the keys as text, having refused any that would not read back as itself."""
     all_text = not prefix and {str}.issuperset(map(type, keys))
     names: list[Any] = list(keys) if all_text else [f"{prefix}{key}" for key in keys]

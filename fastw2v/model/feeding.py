@@ -5,7 +5,10 @@ the epoch, so every kind of input trains the same examples.
 """
 
 import logging
+import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 # Tokens of a stream that are encoded at a time, while those before them are trained.
 STREAMED_TOKENS = 1 << 19
+# A stream's stated length is taken for a mistake if the real one is this many times as great.
+_FAR = 2
 
 type Encoded = Corpus | TaggedCorpus
 
@@ -33,11 +38,33 @@ def corpus_of(encoded: Encoded) -> Corpus:
     return encoded if isinstance(encoded, Corpus) else encoded.corpus
 
 
+def keyed(corpus: Corpus, table: VectorTable) -> Corpus:
+    """Return a corpus whose words are the keys that they stand for in a table."""
+    return corpus._with_words(table._as_keys(corpus._checked_words()))
+
+
+def tags_without_words(documents: TaggedCorpus, table: VectorTable) -> set[Any]:
+    """Find the tags whose documents hold no word that the table has."""
+    corpus, (tags, tag_offsets) = keyed(documents.corpus, table), documents.tags
+    tokens, starts, stops = corpus.tokens, corpus.offsets[:-1], corpus.offsets[1:]
+    is_known = rows_of(corpus.words, table.key_to_index) >= 0
+    has_words = starts < stops
+    has_words[has_words] = is_known[tokens[starts[has_words]]]  # Most are settled by their first.
+    for at in np.flatnonzero(~has_words).tolist():
+        has_words[at] = is_known[tokens[starts[at] : stops[at]]].any()
+    if has_words.all():
+        return set()
+    return set(tags).difference(compress(tags, np.repeat(has_words, np.diff(tag_offsets))))
+
+
 class TextCache:
     """The last text that a model encoded, for when reading it again is needless or impossible."""
 
     def __init__(self) -> None:
-        self._text: object = None
+        self._forget()
+
+    def _forget(self) -> None:
+        self._text: Callable[[], object] = lambda: None
         self._version: Hashable | None = None
         self._encoded: Encoded | None = None
 
@@ -51,12 +78,21 @@ class TextCache:
             return encoded
         if version is None and not len(encoded) and (earlier := self.last_reading(text)):
             return earlier
-        self._text, self._version, self._encoded = text, version, encoded
+        self._text, self._version, self._encoded = lambda: text, version, encoded
         return encoded
+
+    def release(self) -> None:
+        """Free the encoded text, unless it is all that is left of an iterator still in use."""
+        text = self._text()
+        if supply_of(text) is not Supply.ONE_PASS:
+            self._forget()
+            return
+        with suppress(TypeError):  # Some iterators, such as `map`, allow no weak reference.
+            self._text = weakref.ref(text, lambda _: self._forget())
 
     def last_reading(self, text: object) -> Encoded | None:
         """Return what this very object gave when it was last encoded."""
-        return self._encoded if text is self._text else None
+        return self._encoded if text is self._text() else None
 
     def epochs(
         self,
@@ -69,7 +105,8 @@ class TextCache:
     ) -> tuple[Callable[[], Iterable[Batch]], int | None]:
         """Return a function that gives an epoch's batches, and the words in an epoch if known.
 
-        `words` and `sentences` are what the caller says that an epoch holds.
+        `words` and `sentences` are what the caller says that an epoch holds. Only a stream needs
+        them, as any other text has been counted.
         """
         for name, total in ("total_words", words), ("total_examples", sentences):
             Number(0, optional=True).check(name, total)
@@ -80,17 +117,18 @@ class TextCache:
             reading = self.last_reading(text)
             if reading is None and not (words or sentences):
                 reading = encode(text)
-            if reading is not None and not words and sentences in (None, 0, len(reading)):
-                words = len(corpus_of(reading).tokens) or None
+            if reading is not None:
+                counted = len(corpus_of(reading).tokens)
+                is_understated = (
+                    words * _FAR <= counted if words else (sentences or 0) * _FAR <= len(reading)
+                )
+                if is_understated or (not words and sentences == len(reading)):
+                    words = counted or None
             return batcher.streamed(text, words, sentences, reading), words
         reading = encode(text)
         length = len(corpus_of(reading).tokens)
-        if processes.share:
-            batch, words = batcher.whole(reading), sum(processes.gathered(length))
-        else:
-            words = words or int(length * (sentences or len(reading)) / max(len(reading), 1))
-            batch = batcher.whole(reading, words)
-        return lambda: [batch], words or None
+        batch = batcher.whole(reading)
+        return lambda: [batch], sum(processes.gathered(length)) or None
 
 
 class _Ragged(NamedTuple):
@@ -119,14 +157,14 @@ class Batcher:
         self._words, self._tags, self._tags_each = words, tags, tags_each
         self._has_warned = False
 
-    def whole(self, encoded: Encoded, epoch_tokens: int | None = None) -> Batch:
+    def whole(self, encoded: Encoded) -> Batch:
         """Make the one batch of a text that is already encoded."""
         corpus = corpus_of(encoded)
-        rows = rows_of(corpus._checked_words(), self._words.key_to_index)
+        rows = self._word_rows(corpus._checked_words())
         tags = self._tag_rows(encoded.tags, 0) if isinstance(encoded, TaggedCorpus) else ()
         chunks = range(-(-len(corpus.tokens) // CHUNK_TOKENS))
         text = Text(corpus.tokens, corpus.offsets, rows, *tags)
-        return Batch(text, chunks, epoch_tokens or max(len(corpus.tokens), 1))
+        return Batch(text, chunks, max(len(corpus.tokens), 1))
 
     def streamed(
         self, text: Iterable[Any], words: int | None, sentences: int | None, spare: Encoded | None
@@ -138,7 +176,7 @@ class Batcher:
         lexicon, rows, had_text = Lexicon(), np.empty(0, np.int32), False
 
         def epoch() -> Iterator[Batch]:
-            nonlocal rows, had_text, spare
+            nonlocal rows, had_text, spare, words
             check_sentences(text)
             collector = TagCollector(text) if self._tags is not None else None
             iterator = collector.words if collector else iter(text)
@@ -146,8 +184,7 @@ class Batcher:
             origin = next_chunk = read = has_ended = 0
             while not has_ended:
                 tokens, offsets, has_ended = lexicon.take(iterator, STREAMED_TOKENS)
-                new_rows = rows_of(lexicon.words[len(rows) :], self._words.key_to_index)
-                rows = np.concatenate([rows, new_rows])
+                rows = np.concatenate([rows, self._word_rows(lexicon.words[len(rows) :])])
                 part = _Ragged(tokens, offsets).after(carried)
                 tags = (
                     self._tag_rows(collector.take(), read).after(carried_tags)
@@ -168,14 +205,23 @@ class Batcher:
                 carried, carried_tags = part.from_row(cut), tags and tags.from_row(cut)
                 origin, next_chunk = origin + int(part.offsets[cut]), end_chunk
             if spare is not None:
-                yield self.whole(spare, words)
+                yield self.whole(spare)
             elif had_text and not read:
                 raise RuntimeError(
                     "the corpus gave nothing when it was read again: "
                     "if it can be read only once, pass Corpus(sentences)"
                 )
+            elif read and 0 < length * _FAR <= end:
+                logger.warning(
+                    "the epoch had %d words, far more than expected, so its learning rate fell too "
+                    "early: give train the true total_words or total_examples",
+                    words := end,
+                )
 
         return epoch
+
+    def _word_rows(self, words: list[Any]) -> NDArray[np.int32]:
+        return rows_of(self._words._as_keys(words), self._words.key_to_index)
 
     def _tag_rows(self, tags: Tags, first_document: int) -> _Ragged:
         assert self._tags is not None

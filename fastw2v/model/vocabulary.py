@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.corpus._lexicon import rows_of
+from fastw2v.corpus.keys import plain_keys
 from fastw2v.kernel.sampling import keep_probabilities, starting_vectors
 from fastw2v.vectors.table import VectorTable
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
 MAX_WORDS = 2**30
 BYTES_PER_KEY = 150  # A key's string, and its entries in a list and a dict.
+NOT_YET_TRAINED = "call the model's train() first"
 
 type TrimRule = Callable[[Any, int, int], int | None]
 """Takes a word, its count and `min_count`, and returns one of the RULE constants."""
@@ -24,6 +26,7 @@ class Selection(NamedTuple):
     words: list[Any]
     counts: NDArray[np.int64]
     min_count: int
+    why_empty: str = ""  # What to tell the user, if no word was kept.
 
     def report(self, candidates: int, sample: float) -> dict[str, int]:
         """Sum up the choice among `candidates` words, under gensim's names."""
@@ -48,20 +51,39 @@ def select_words(
 
     `most_words` raises the minimum count until no more pass, so ties are never split.
     """
-    words = list(frequencies)
+    words = plain_keys(list(frequencies))
     counts = np.fromiter(frequencies.values(), np.int64, len(words))
     if counts.min(initial=0) < 0:
         raise ValueError(f"the count of {words[counts.argmin()]!r} is negative")
+    reason = f"no word occurs min_count={min_count} times"
     if most_words < len(words):
+        if counts.max() >= min_count:
+            reason = (
+                f"max_final_vocab or max_vocab_size allows {most_words} words, and more than that "
+                "are tied as the most frequent"
+            )
         min_count = max(min_count, int(-np.partition(-counts, most_words)[most_words]) + 1)
     kept = counts >= min_count
     if trim_rule is not None:
         rulings = np.array([trim_rule(*entry, min_count) for entry in frequencies.items()], object)
+        reason = "trim_rule discarded every word that is frequent enough" if kept.any() else reason
         kept = (kept | (rulings == RULE_KEEP)) & (rulings != RULE_DISCARD)
     chosen = np.flatnonzero(kept)
     if by_frequency:
         chosen = chosen[np.argsort(-counts[chosen], kind="stable")]
-    return Selection([words[index] for index in chosen.tolist()], counts[chosen], min_count)
+    why_empty = reason if words and not len(chosen) else ""
+    return Selection([words[at] for at in chosen.tolist()], counts[chosen], min_count, why_empty)
+
+
+def keyed_as(table: VectorTable, frequencies: dict[Any, int]) -> dict[Any, int]:
+    """Count a text's tokens under the keys that they stand for in a table."""
+    keys = table._as_keys(tokens := list(frequencies))
+    if keys is tokens:
+        return frequencies
+    merged = dict.fromkeys(keys, 0)
+    for key, count in zip(keys, frequencies.values(), strict=True):
+        merged[key] += count
+    return merged
 
 
 def add_keys(table: VectorTable, keys: Iterable[Any], size: int, stream: int) -> None:
@@ -72,6 +94,7 @@ def add_keys(table: VectorTable, keys: Iterable[Any], size: int, stream: int) ->
         table.append_rows(new, vectors)
     else:
         table.index_to_key, table.vectors, table.vector_size = new, vectors, size
+        table._untrained = NOT_YET_TRAINED
 
 
 def counts_by_row(table: VectorTable, frequencies: Mapping[Any, int]) -> NDArray[np.int64]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastw2v.corpus._lexicon import Lexicon
 from fastw2v.corpus.encoded import Corpus
 from fastw2v.corpus.pieces import Piece, cut_pieces
-from fastw2v.corpus.sources import Source, Supply, supply_of
+from fastw2v.corpus.sources import Source, Supply, is_tokenized, supply_of
 from fastw2v.phrases._trie import Trie, renumber
 from fastw2v.system.threads import map_in_threads
 
@@ -45,7 +45,7 @@ def merge_corpus(trie: Trie, corpus: Corpus, workers: int) -> Corpus:
             renumber(tokens, words, ids, lexicon)
             yield tokens, ends
 
-    return Corpus._from_pieces(pieces(), lexicon)
+    return Corpus._from_pieces(pieces(), lexicon, corpus._is_tokenized)
 
 
 class PhrasedSentences(Source):
@@ -67,9 +67,10 @@ class PhrasedSentences(Source):
         return bool(self.source)
 
     def __getitem__(self, index: int | slice) -> Any:
+        by_position = getattr(self.source, "iloc", self.source)  # pandas would go by label.
         if isinstance(index, slice):
-            return list(self._model.merge_each(self.source[index]))
-        return next(self._model.merge_each([self.source[index]]))
+            return list(self._model.merge_each(by_position[index]))
+        return next(self._model.merge_each([by_position[index]]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getitem, (self._model, self.source)
@@ -77,6 +78,10 @@ class PhrasedSentences(Source):
     @property
     def _supply(self) -> Supply:
         return supply_of(self.source)
+
+    @property
+    def _is_tokenized(self) -> bool:
+        return is_tokenized(self.source)
 
     def _encoded(self, workers: int | None) -> Any:
         return self._model.merge_corpus(self._next_pass(), workers=workers)

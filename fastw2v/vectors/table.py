@@ -1,5 +1,6 @@
 """A matrix whose rows have keys and attributes: lookup, and growth."""
 
+import operator
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -9,17 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastw2v.corpus._lexicon import rows_of
+from fastw2v.corpus.keys import plain_keys, python_value
+from fastw2v.system.renamed import Removed
+from fastw2v.vectors.census import Census
 from fastw2v.vectors.search import Array, lengths, unit
 
 type Key = Hashable
 
 MAX_VECTOR_SIZE = 1_000_000
 INTEGERS = (int, np.integer)
-KEY_TYPES = (str, *INTEGERS)
+KEY_TYPES = (str, bytes, *INTEGERS)
 
 
 class VectorTable:
-    """Vectors by key. An integer is a row number only in a table that has no integer keys."""
+    """Vectors by key. `get_index` says when an integer is a row number instead."""
 
     vectors: Array
     """The matrix, one row a key. It may be written in place or replaced."""
@@ -27,6 +31,15 @@ class VectorTable:
     """Factors on training updates: one for all rows, or one a row. Zero freezes a row."""
     expandos: dict[str, Array]
     """Attributes of the keys, such as "count": an array for each, indexed by row."""
+
+    _tokenized = False  # Whether the text was split by `tokenize=True`, as new text must be then.
+    _untrained = ""  # Why the vectors are only a model's random start, if they are.
+
+    vocab = Removed("key_to_index, and get_vecattr(key, 'count') for a count")
+    index2word = Removed("index_to_key")
+    index2entity = Removed("index_to_key")
+    syn0 = Removed("vectors")
+    vectors_norm = Removed("get_normed_vectors()")
 
     def __init__(
         self,
@@ -41,7 +54,7 @@ class VectorTable:
     def from_arrays(cls, keys: list[Any], vectors: Array, counts: Array | None = None) -> Self:
         """Return a table that adopts distinct `keys`, their `vectors` and `counts`, uncopied."""
         table = cls(np.shape(vectors)[-1])
-        table._adopt(keys, vectors)
+        table._adopt(plain_keys(keys if type(keys) is list else list(keys)), vectors)
         if counts is not None:
             if np.shape(counts) != (len(keys),):
                 raise ValueError(f"{len(keys)} keys cannot have counts of shape {np.shape(counts)}")
@@ -68,7 +81,7 @@ class VectorTable:
     @index_to_key.setter
     def index_to_key(self, keys: list[Any]) -> None:
         self._keys = keys
-        self._integer_keys = (0, False)  # How many keys were looked at, and what was found.
+        self._counted = Census()
         vars(self).pop("key_to_index", None)
 
     @cached_property
@@ -91,13 +104,20 @@ class VectorTable:
             )
         return np.asarray(self.vectors)[: self._filled()]
 
-    def _has_integer_keys(self) -> bool:
-        seen, found = self._integer_keys
-        filled = self._filled()
-        if not found and seen != filled:
-            found = any(issubclass(t, INTEGERS) for t in set(map(type, self._keys[seen:filled])))
-            self._integer_keys = (filled, found)
-        return found
+    def _census(self) -> Census:
+        if self._counted.seen != (filled := self._filled()):
+            # Threads may ask at once, so a census is never changed after it is shared.
+            census = self._counted.copy() if self._counted.seen < filled else Census()
+            census.count(self._keys[census.seen : filled])
+            self._counted = census
+        return self._counted
+
+    def _check_trained(self) -> None:
+        """Refuse to answer from a model's random start, unless its user has put vectors there."""
+        if self._untrained:
+            if np.abs(self.vectors).max(initial=0) * self.vector_size <= 1.001:
+                raise RuntimeError(f"these vectors are untrained: {self._untrained}")
+            self._untrained = ""
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -106,15 +126,62 @@ class VectorTable:
         return iter(self._keyed_vectors())
 
     def get_index(self, key: Key, default: int | None = None) -> int:
-        """Return the row of `key`. For an unknown key return `default`, or raise KeyError."""
+        """Return the row of `key`. For an unknown key return `default`, or raise KeyError.
+
+        Where all keys are strings, an integer is a row number. But if they are ids, such as "17",
+        it could as well mean one of those, and so it is unknown unless the two agree.
+        """
         row = self.key_to_index.get(key)
+        if row is None and not isinstance(key, str):
+            row = self.key_to_index.get(key := python_value(key))
         if row is not None:
             return row
-        if isinstance(key, INTEGERS) and 0 <= key < len(self) and not self._has_integer_keys():
-            return int(key)
+        is_row = isinstance(key, int) and 0 <= key < len(self) and self._census().is_text
+        if is_row and not self._is_ambiguous(key):
+            return operator.index(key)  # type: ignore[arg-type]
         if default is None:
+            self._refuse_ambiguous([key])
             raise KeyError(f"Key '{key}' not present")
         return default
+
+    def _is_ambiguous(self, key: Key) -> bool:
+        """Tell whether `key` is an integer that names one vector as a row and another as an id."""
+        if not (isinstance(key, INTEGERS) and self._census().is_spelled_ids):
+            return False
+        return self.key_to_index.get(str(key)) != (key if 0 <= key < len(self) else None)
+
+    def _refuse_ambiguous(self, keys: Iterable[Key]) -> None:
+        for key in filter(self._is_ambiguous, keys):
+            raise KeyError(
+                f'{key} is ambiguous, as the keys are strings of digits: write wv["{key}"] for '
+                f"the key, wv.vectors[{key}] for the row, or load the vectors with key_type=int"
+            )
+
+    def _is_one_key(self, value: Any) -> bool:
+        """Tell a key from a collection of keys. A tuple is a key where tuples are keys."""
+        if isinstance(value, tuple | frozenset):
+            return self._census().has_keys_like(value)
+        return isinstance(value, KEY_TYPES) or not (
+            isinstance(value, Iterable) or hasattr(value, "__getitem__")
+        )
+
+    def _as_keys(self, tokens: list[Any]) -> list[Any]:
+        """Return the keys that the tokens of a text stand for; most often, the same list.
+
+        A file has only strings, so its "49" is the key 49 where that is what the table has. A
+        token is never a row number.
+        """
+        census = self._census()
+        if census.is_spelled_ids and not {str}.issuperset(map(type, tokens)):
+            self._refuse_ambiguous(tokens := list(map(python_value, tokens)))
+            return [str(token) if type(token) is int else token for token in tokens]
+        if census.is_text:
+            return tokens
+        known, spelled = self.key_to_index, census.key_spelled
+        return [
+            spelled(token, self._keys) if isinstance(token, str) and token not in known else token
+            for token in tokens
+        ]
 
     def _locate(self, keys: list[Any]) -> tuple[Array, NDArray[np.int32]]:
         """Return a matrix, and the row in it of each key's vector; -1 for a key that has none.
@@ -150,8 +217,8 @@ class VectorTable:
 
     def __getitem__(self, key_or_keys: Key | Iterable[Key]) -> Array:
         """Return the vector of a key, or a matrix for several keys."""
-        if isinstance(key_or_keys, KEY_TYPES):
-            return self.get_vector(key_or_keys)
+        if isinstance(key_or_keys, KEY_TYPES) or self._is_one_key(key_or_keys):
+            return self.get_vector(key_or_keys)  # type: ignore[arg-type]
         return self._vectors_of(key_or_keys)  # type: ignore[arg-type]
 
     def __setitem__(self, keys: Key | Sequence[Key], weights: ArrayLike) -> None:
@@ -161,7 +228,7 @@ class VectorTable:
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
         """Set the `vector` of one `key`, adding the key if it is new, and return its row."""
         self.add_vectors([key], vector, replace=True)
-        return self.key_to_index[key]
+        return self.get_index(key)
 
     def add_vectors(
         self,
@@ -174,7 +241,11 @@ class VectorTable:
 
         A key that is present, or repeated, keeps its first vector unless `replace` is true.
         """
-        keys = [keys] if isinstance(keys, KEY_TYPES) else list(keys)  # type: ignore[arg-type]
+        if isinstance(keys, tuple | frozenset):  # The table may have no such key yet.
+            is_one = np.ndim(weights) == 1 and np.size(weights) > 0
+        else:
+            is_one = self._is_one_key(keys)
+        keys = plain_keys([keys] if is_one else list(keys))  # type: ignore[arg-type]
         vectors = self._as_rows(weights, len(keys))
         columns = {name: np.asarray(values) for name, values in (extras or {}).items()}
         if any(column.shape != (len(keys),) for column in columns.values()):
@@ -183,9 +254,10 @@ class VectorTable:
         chosen: dict[Hashable, int] = {}
         for position, key in enumerate(keys):
             if replace or not (key in known or key in chosen):
-                chosen[key.item() if isinstance(key, np.generic) else key] = position
+                chosen[key] = position
         old = {known[key]: position for key, position in chosen.items() if key in known}
         new = {key: position for key, position in chosen.items() if key not in known}
+        self._untrained = ""
         if old:
             self.vectors[list(old)] = vectors[list(old.values())]
         if new:
@@ -197,7 +269,7 @@ class VectorTable:
 
     def append_rows(self, keys: Iterable[Key], vectors: ArrayLike) -> None:
         """Add distinct new `keys` and their `vectors`. Their attributes are 0, and they train."""
-        keys = list(keys)
+        keys = plain_keys(list(keys))
         rows = self._as_rows(vectors, len(keys))
         start = len(self._keyed_vectors())
         end = start + len(keys)
