@@ -18,6 +18,8 @@ BARS = {
 
 def draw(report):
     rows = [report[name] for name in BARS]
+    if any(row["peer"] is None for row in rows):
+        sys.exit("the report has no figures of gensim's: run the benchmarks with --peer-python")
     figure = Figure(figsize=(7.5, 3.4), layout="constrained")
     axes = figure.subplots()
     places = range(len(rows))

@@ -1,8 +1,7 @@
-"""The four ways to train word vectors, and pairs of models that are ready to train."""
+"""The four ways to train word vectors, and models that are ready to train."""
 
-from harness import count_words, sample_of, seconds, write_lines
-
-import fastw2v
+from collections import Counter
+from itertools import chain
 
 MODES = {
     "skip-gram": {"sg": 1},
@@ -22,22 +21,9 @@ def built(library, counts, **settings):
 
 
 def word_counts(sentences):
-    corpus = fastw2v.Corpus(sentences)
-    return dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
+    return dict(Counter(chain.from_iterable(sentences)))
 
 
-def gensim_epochs(model, sentences, path):
-    """Give gensim's two ways to train one epoch."""
-    words = count_words(sentences)
-    return {
-        "list": lambda: model.train(sentences, total_words=words, epochs=1),
-        "corpus_file": lambda: model.train(corpus_file=str(path), total_words=words, epochs=1),
-    }
-
-
-def faster_gensim_input(model, sentences, folder, words):
-    """Name the input that gensim trains faster from, by a trial that changes the model."""
-    trial = sample_of(sentences, words)
-    epochs = gensim_epochs(model, trial, write_lines(folder / "trial", trial))
-    times = [(seconds(epochs[name]), name) for name in (*epochs, *reversed(epochs))]
-    return min(times)[1]
+def vocabulary_size(counts):
+    """Count the words that the default `min_count` keeps."""
+    return sum(count >= 5 for count in counts.values())

@@ -1,74 +1,69 @@
 """Whole calls as users make them, through each interface."""
 
-import subprocess
-import sys
-
-import gensim.models
 import pytest
-from harness import count_words, gzipped, sample_of, write_lines
+from harness import count_words, gzipped, python, sample_of, write_lines
+from modes import vocabulary_size, word_counts
+from workloads.text import constructor
 
-import fastw2v
+from fastw2v import load_vectors
 
-SAMPLE_WORDS = 1_000_000
-
-
-class Restartable:
-    def __init__(self, sentences):
-        self.sentences = sentences
-
-    def __iter__(self):
-        yield from self.sentences
-
-
-def python(*arguments):
-    return lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True)
+GENSIM_COMMAND = """
+import sys
+from gensim.models import Word2Vec
+path, workers, output = sys.argv[1:]
+Word2Vec(corpus_file=path, workers=int(workers)).wv.save_word2vec_format(output)
+"""
 
 
-def test_import(compare):
-    statement = "from {} import Word2Vec".format
-    ours, peer = (python("-c", statement(module)) for module in ("fastw2v", "gensim.models"))
-    compare("start Python and import Word2Vec", ours, peer, rounds=5)
+@pytest.fixture(scope="module")
+def sample(sentences, scaled):
+    return sample_of(sentences, scaled(1_000_000))
+
+
+@pytest.fixture(scope="module")
+def sample_path(sample, tmp_path_factory):
+    return write_lines(tmp_path_factory.mktemp("sample") / "text", sample)
+
+
+def test_import(compare, gensim):
+    code = "from {} import Word2Vec; print(Word2Vec.__name__)".format
+    ours, theirs = (
+        python("-c", code("fastw2v")),
+        gensim and gensim.python("-c", code("gensim.models")),
+    )
+    row = compare("start Python and import Word2Vec", ours, theirs, rounds=5, expect="Word2Vec\n")
+    assert not row.is_slower
 
 
 @pytest.mark.parametrize("source", ["lists", "an iterable", "a file", "a gzip file"])
-def test_constructor(source, compare, sentences, workers, tmp_path):
+def test_constructor(source, compare, both, sample, sample_path, workers, tmp_path):
     """The default settings: CBOW, for five epochs."""
-    sample = sample_of(sentences, SAMPLE_WORDS)
-    path = write_lines(tmp_path / "text", sample)
-    packed = gzipped(path, tmp_path)
-
-    def construct(library):
-        text = {
-            "lists": {"sentences": sample},
-            "an iterable": {"sentences": Restartable(sample)},
-            "a file": {"corpus_file": str(path)},
-            "a gzip file": {"sentences": library.word2vec.LineSentence(packed)},
-        }[source]
-        return lambda: library.Word2Vec(**text, workers=workers)
-
-    name = f"Word2Vec(...) on {count_words(sample) / 1e6:.0f}M words from {source}"
-    compare(name, construct(fastw2v), construct(gensim.models))
+    path = gzipped(sample_path, tmp_path) if source == "a gzip file" else sample_path
+    compare(
+        f"Word2Vec(...) on {count_words(sample) / 1e6:.2g}M words from {source}",
+        *both(constructor, source, path, workers=workers),
+        expect=vocabulary_size(word_counts(sample)),
+    )
 
 
 @pytest.mark.parametrize("sg", [0, 1])
-def test_hundred_sentences(sg, compare, sentences, workers):
-    def construct(library):
-        return lambda: library.Word2Vec(sentences[:100], sg=sg, min_count=1, workers=workers)
-
-    name = f"Word2Vec(...) on 100 sentences, {'skip-gram' if sg else 'CBOW'}"
-    compare(name, construct(fastw2v), construct(gensim.models), rounds=15)
-
-
-def test_command_line(compare, sentences, workers, tmp_path):
-    path = write_lines(tmp_path / "text", sample_of(sentences, SAMPLE_WORDS))
-    output = tmp_path / "vectors.txt"
-    script = (
-        "import sys, gensim.models as m; path, workers, output = sys.argv[1:];"
-        "m.Word2Vec(corpus_file=path, workers=int(workers)).wv.save_word2vec_format(output)"
-    )
-    flags = ["-train", path, "-threads", workers, "-output", output, "-debug", 0]
+def test_hundred_sentences(sg, compare, both, sentences, workers, tmp_path):
+    path = write_lines(tmp_path / "text", sentences[:100])
     compare(
-        "`fastw2v train` on 1M words, to a text file",
-        python("-m", "fastw2v", "train", *flags),
-        python("-c", script, path, workers, output),
+        f"Word2Vec(...) on 100 sentences, {'skip-gram' if sg else 'CBOW'}",
+        *both(constructor, "lists", path, sg=sg, min_count=1, workers=workers),
+        rounds=15,
+        expect=len(word_counts(sentences[:100])),
     )
+
+
+def test_command_line(compare, gensim, sample, sample_path, workers, tmp_path):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    flags = ["-train", sample_path, "-threads", workers, "-output", ours, "-debug", 0]
+    compare(
+        f"`fastw2v train` on {count_words(sample) / 1e6:.2g}M words, to a text file",
+        python("-m", "fastw2v", "train", *flags),
+        gensim and gensim.python("-c", GENSIM_COMMAND, sample_path, workers, theirs),
+    )
+    for output in [ours, theirs] if gensim else [ours]:
+        assert load_vectors(output).vectors.shape == (vocabulary_size(word_counts(sample)), 100)

@@ -1,14 +1,11 @@
 """Phrases, the MWE matcher and context sums, each beside what one would use otherwise."""
 
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
 import pytest
-from ahocorasick_rs import AhoCorasick
-from gensim import models as gensim
-from harness import Row, count_words, run_python, sample_of
+from harness import Row, count_words, peak_megabytes, python, sample_of
+from workloads.pipeline import Phrasing, digest, finding, mean_vectors
 
 import fastw2v
 
@@ -20,7 +17,6 @@ text = LineSentence(sys.argv[1])
 with open(sys.argv[2], "w", encoding="utf-8") as file:
     file.writelines(" ".join(tokens) + "\\n" for tokens in Phrases(text).freeze()[text])
 """
-CALLS = range(20_000)
 
 
 @pytest.fixture(scope="module")
@@ -38,13 +34,22 @@ def phrases(corpus):
 
 
 @pytest.fixture(scope="module")
-def tables(corpus):
-    """Equal vectors for the words that occur five times: ours, and gensim's."""
+def wv(corpus):
+    """Random vectors for the words that occur five times."""
     keys = [word for word, count in zip(corpus.words, corpus.counts, strict=True) if count >= 5]
     vectors = np.random.default_rng(0).standard_normal((len(keys), 100), np.float32)
-    theirs = gensim.KeyedVectors(100)
-    theirs.add_vectors(keys, vectors)
-    return fastw2v.KeyedVectors.from_arrays(keys, vectors), theirs
+    return fastw2v.KeyedVectors.from_arrays(keys, vectors)
+
+
+@pytest.fixture(scope="module")
+def phrased(corpus):
+    """The corpus with its phrases joined under the default settings."""
+    return fastw2v.Phrases(corpus)[corpus]
+
+
+def digest_of_file(path):
+    with open(path, encoding="utf-8") as file:
+        return digest(map(str.split, file))
 
 
 def phrases_command(corpus_path, output, workers):
@@ -52,86 +57,71 @@ def phrases_command(corpus_path, output, workers):
     return ["-m", "fastw2v", "phrases", "-train", corpus_path, "-output", output, *flags]
 
 
-def test_phrases_from_lists_to_lists(compare, sentences, workers):
-    results = {}
-    compare(
-        "Phrases learned and applied, lists to lists",
-        lambda: results.update(ours=list(fastw2v.Phrases(sentences, workers=workers)[sentences])),
-        lambda: results.update(theirs=list(gensim.Phrases(sentences).freeze()[sentences])),
-    )
-    assert results["ours"] == results["theirs"]
+def test_phrases_from_lists_to_lists(compare, gensim, corpus_path, phrased, workers):
+    ours = Phrasing(fastw2v, corpus_path, workers=workers)
+    theirs = gensim and gensim.prepare(Phrasing, corpus_path)
+    compare("Phrases learned and applied, lists to lists", ours, theirs, expect=len(phrased.tokens))
+    assert {side.digest() for side in (ours, theirs) if side} == {digest(phrased)}
 
 
-def test_phrases_from_file_to_file(compare, corpus_path, workers, tmp_path):
-    ours = [sys.executable, *phrases_command(corpus_path, tmp_path / "ours", workers)]
-    theirs = [sys.executable, "-c", GENSIM_FILE_TO_FILE, corpus_path, tmp_path / "theirs"]
+def test_phrases_from_file_to_file(compare, gensim, corpus_path, phrased, workers, tmp_path):
     compare(
         "Phrases learned and applied, file to file",
-        lambda: subprocess.run(ours, check=True),
-        lambda: subprocess.run(theirs, check=True),
+        python(*phrases_command(corpus_path, tmp_path / "ours", workers)),
+        gensim and gensim.python("-c", GENSIM_FILE_TO_FILE, corpus_path, tmp_path / "theirs"),
     )
+    assert set(map(digest_of_file, tmp_path.iterdir())) == {digest(phrased)}
 
 
-def test_memory_of_the_phrases_command(report, corpus_path, workers, tmp_path):
-    peak = run_python(*phrases_command(corpus_path, tmp_path / "out", workers))
+def test_memory_of_the_phrases_command(report, corpus_path, phrased, workers, tmp_path):
+    peak = peak_megabytes(*phrases_command(corpus_path, tmp_path / "out", workers))
     report(Row("fastw2v phrases", "MB", peak))
+    assert digest_of_file(tmp_path / "out") == digest(phrased)
 
 
-def test_merging_a_corpus(compare, corpus, corpus_path, phrases, workers):
+def test_merging_a_corpus(compare, ahocorasick, corpus, corpus_path, phrases, workers):
     matcher = fastw2v.MWEMatcher(phrases.phrasegrams)
-    # The peer's quickest use: one call on the whole text. The spaces keep it to whole tokens.
-    text = " " + corpus_path.read_text("utf-8").replace("\n", " \n ")
-    patterns = [f" {key.replace('_', ' ')} " for key in matcher.keys]
-    automaton = AhoCorasick(patterns)
-    compare(
-        "merge_corpus, against finding with ahocorasick-rs",
-        lambda: matcher.merge_corpus(corpus, workers=workers),
-        lambda: automaton.find_matches_as_indexes(text, overlapping=True),
-    ).note = f"{len(matcher):,} expressions"
+    theirs = ahocorasick and ahocorasick.prepare(finding, corpus_path, list(matcher.keys))
+    ours = partial(matcher.merge_corpus, corpus, workers=workers)
+    row = compare("merge_corpus, against finding with ahocorasick-rs", ours, theirs)
+    row.note = f"{len(matcher):,} expressions {row.note}".strip()
+    merges = len(corpus.tokens) - len(ours().tokens)
+    assert merges > 0
+    if theirs:  # It finds overlapping pairs too, and a merged pair overlaps at most two others.
+        assert merges == pytest.approx(theirs(), rel=2 / 3)
 
 
 @pytest.mark.parametrize("scheme", ["window", "pyramid", "fullsent"])
 @pytest.mark.parametrize("interface", ["context_vectors", "ContextVectorizer"])
-def test_context_vectors(compare, sentences, tables, workers, interface, scheme):
-    ours, theirs = tables
+def test_context_vectors(compare, gensim, both, sentences, wv, workers, scaled, interface, scheme):
     instances = [tokens for tokens in sentences if tokens]
-    sample = sample_of(instances, 400_000)  # The peer's time is in proportion to the text.
+    sample = sample_of(instances, scaled(400_000))  # The peer's time is in proportion to the text.
     foci = [len(tokens) // 2 for tokens in instances]
-    pyramid = 1 - 0.1 * np.abs(np.arange(-9, 10))
-
-    def one(tokens):
-        focus = len(tokens) // 2
-        if scheme == "fullsent":
-            return theirs.get_mean_vector(tokens, pre_normalize=False)
-        reach = 3 if scheme == "window" else 9
-        start = max(focus - reach, 0)
-        near = tokens[start : focus + reach + 1]
-        weights = pyramid[9 - focus + start :][: len(near)] if scheme == "pyramid" else None
-        return theirs.get_mean_vector(near, weights, pre_normalize=False)
-
+    table = wv.vectors, list(wv.index_to_key)
     options = {"scheme": scheme, "mean": True, "workers": workers}
     all_at_once = {
-        "context_vectors": partial(fastw2v.context_vectors, ours, instances, foci, **options),
+        "context_vectors": partial(fastw2v.context_vectors, wv, instances, foci, **options),
         "ContextVectorizer": partial(
-            fastw2v.ContextVectorizer(ours, **options).transform,
+            fastw2v.ContextVectorizer(wv, **options).transform,
             list(zip(instances, foci, strict=True)),
         ),
     }[interface]
     compare(
         f"{interface}, {scheme}, against get_mean_vector",
         all_at_once,
-        lambda: np.array(list(map(one, sample))),
+        gensim and gensim.prepare(mean_vectors, *table, sample, scheme),
         words=count_words(instances),
         peer_words=count_words(sample),
     )
-    expected = list(map(one, instances[:1000]))
-    np.testing.assert_allclose(all_at_once()[:1000], expected, atol=1e-5)
+    for loop in filter(None, both(mean_vectors, *table, instances[:1000], scheme)):
+        np.testing.assert_allclose(all_at_once()[:1000], loop(), atol=1e-5)
 
 
 @pytest.mark.parametrize("call", ["phrases[tokens]", "merge", "context_vectors"])
-def test_one_short_sentence(compare, sentences, phrases, tables, call):
+def test_one_short_sentence(compare, sentences, phrases, wv, scaled, call):
+    """Plain Python is no library, so it runs in this process."""
     tokens = next(tokens for tokens in sentences if len(tokens) >= 8)[:8]
-    wv, matcher = tables[0], fastw2v.MWEMatcher(phrases.phrasegrams)
+    matcher, calls = fastw2v.MWEMatcher(phrases.phrasegrams), range(scaled(20_000))
     pairs = {tuple(key.split("_")): key for key in matcher.keys}
     index, vectors = wv.key_to_index, wv.vectors
 
@@ -154,7 +144,14 @@ def test_one_short_sentence(compare, sentences, phrases, tables, call):
         "context_vectors": (lambda: fastw2v.context_vectors(wv, [tokens], [3]), plain_sum),
     }[call]
     compare(
-        f"{call} on 8 tokens, {len(CALLS):,} times, against plain Python",
-        lambda: [ours() for _ in CALLS],
-        lambda: [plain() for _ in CALLS],
+        f"{call} on 8 tokens, {len(calls):,} times, against plain Python",
+        lambda: [ours() for _ in calls],
+        lambda: [plain() for _ in calls],
     )
+    if call == "context_vectors":
+        np.testing.assert_allclose(ours()[0], plain(), atol=1e-5)
+    elif call == "merge":  # Of two pairs that overlap, the matcher may take the later.
+        assert "_".join(ours()) == "_".join(tokens)
+        assert (ours() == tokens) == (plain() == tokens)
+    else:
+        assert ours() == plain()

@@ -2,15 +2,15 @@
 
 import json
 import shutil
-import subprocess
 import sys
 
 import pytest
-from harness import side_by_side
+from harness import python, side_by_side
 from modes import ALPHA, MODES
 
 import fastw2v
 
+EPOCHS = 5
 SCRIPT = """
 import json, sys, time
 from mpi4py import MPI
@@ -30,15 +30,17 @@ pytestmark = pytest.mark.skipif(not shutil.which("mpiexec"), reason="needs mpiex
 
 @pytest.mark.parametrize("ranks", [2, 4, 8])
 @pytest.mark.parametrize("mode", ["skip-gram", "CBOW"])
-def test_ranks(mode, ranks, report, quality, corpus_path, tmp_path, pytestconfig):
+def test_ranks(mode, ranks, report, quality, counts, corpus_path, tmp_path, pytestconfig):
     def train(count):
-        settings = json.dumps({"alpha": ALPHA, **MODES[mode]})
-        command = [sys.executable, "-c", SCRIPT, corpus_path, settings, tmp_path / str(count)]
-        return json.loads(subprocess.check_output(["mpiexec", "-n", str(count), *command]))
+        settings = json.dumps({"alpha": ALPHA, "epochs": EPOCHS, **MODES[mode]})
+        command = ["mpiexec", "-n", str(count), sys.executable]
+        run = python("-c", SCRIPT, corpus_path, settings, tmp_path / str(count), command=command)
+        return json.loads(run())
 
     runs = [(train(ranks), train(1)) for _ in range(pytestconfig.getoption("rounds"))]
     together, alone = ([seconds for seconds, _ in side] for side in zip(*runs, strict=True))
     row = side_by_side(f"{mode}, {ranks} ranks against 1", together, alone, words=runs[0][0][1])
-    tables = (fastw2v.KeyedVectors.load(tmp_path / str(count)) for count in (ranks, 1))
-    row.note = " against ".join(map(quality, tables))
     report(row)
+    words = sum(counts.values())
+    assert {read for pair in runs for _, read in pair} == {EPOCHS * words}
+    quality.hold(row, words, *([fastw2v.KeyedVectors.load(tmp_path / str(n))] for n in (ranks, 1)))

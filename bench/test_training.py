@@ -1,10 +1,12 @@
 """A call to `train` after `build_vocab`, beside gensim's faster input."""
 
-import gensim.models
+import functools
+
 import numpy as np
 import pytest
 from harness import count_words, sample_of, seconds, write_lines, zipf_sentences
-from modes import MODES, built, faster_gensim_input, gensim_epochs, word_counts
+from modes import MODES, word_counts
+from workloads.training import Epoch
 
 import fastw2v
 
@@ -23,64 +25,85 @@ SHAPES = ("3-token sentences", "one line", "graph walks", "million words")
 # Away from the headline, gensim gets about this long a round, and fastw2v this many times its text.
 PEER_SECONDS = 1.2
 TEXT_RATIO = 8
+ASSUMED_SPEED = 1_000_000  # Words a second, from which the text is sized if there is no peer.
 
 
 @pytest.fixture(scope="module")
-def peer_input(counts, sentences, workers, tmp_path_factory):
-    """Find gensim's faster input once for each mode."""
-    found = {}
+def peer_input(gensim, counts, sentences, workers, scaled, tmp_path_factory):
+    """Find the input that gensim trains faster from, once for each mode."""
 
+    @functools.cache
     def find(mode):
-        if mode not in found:
-            model = built(gensim.models, counts, workers=workers, **MODES[mode])
-            found[mode] = faster_gensim_input(
-                model, sentences, tmp_path_factory.mktemp("in"), 500_000
-            )
-        return found[mode]
+        trial = sample_of(sentences, scaled(500_000))
+        path = write_lines(tmp_path_factory.mktemp("trial") / "text", trial)
+        epoch, times = gensim.prepare(Epoch, counts, workers=workers, **MODES[mode]), []
+        for source in "list", "corpus_file", "corpus_file", "list":
+            epoch.feed(count_words(trial), source, trial if source == "list" else path)
+            times.append((seconds(epoch), source))
+        return min(times)[1]
 
     return find
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_headline(mode, compare, quality, peer_input, counts, sentences, corpus_path, workers):
+@pytest.fixture
+def headline(compare, quality, counts, corpus_path, workers):
     """Each round is one whole epoch, so the quality is that after `--rounds` of them."""
-    theirs = built(gensim.models, counts, workers=workers, **MODES[mode])
-    ours = fastw2v.Word2Vec(alpha=theirs.alpha, workers=workers, **MODES[mode])
-    ours.build_vocab(corpus_file=corpus_path)
-    row = compare(
-        mode,
-        lambda: ours.train(corpus_file=corpus_path, epochs=1),
-        gensim_epochs(theirs, sentences, corpus_path)[peer_input(mode)],
-        count_words(sentences),
-    )
-    scores = " against ".join(filter(None, map(quality, (ours.wv, theirs.wv))))
-    row.note = f"{scores} (gensim given a {peer_input(mode)})".strip()
+
+    def run(name, mode, peer, source):
+        words, settings = sum(counts.values()), {"workers": workers, **MODES[mode]}
+        ours = Epoch(fastw2v, corpus_path, **settings)
+        ours.feed(words, "corpus_file", corpus_path)
+        if theirs := peer and peer.prepare(Epoch, corpus_path, **settings):
+            theirs.feed(words, source, corpus_path)
+        row = compare(name, ours, theirs, words)
+        row.note = row.note or f"(the peer given a {source})"
+        quality.hold(row, words, [ours.table()], theirs and [theirs.table()])
+        return row
+
+    return run
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_headline(mode, headline, gensim, peer_input):
+    assert not headline(mode, mode, gensim, gensim and peer_input(mode)).is_slower
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_headline_beside_the_baseline(mode, headline, baseline):
+    if not baseline:
+        pytest.skip("needs --baseline-python")
+    assert not headline(f"{mode}, against the baseline", mode, baseline, "corpus_file").is_slower
 
 
 @pytest.fixture
-def compare_samples(compare, peer_input, workers, tmp_path):
+def compare_samples(compare, gensim, peer_input, workers, scaled, tmp_path):
     """Compare speeds on samples of a text, with the vocabulary of all of it."""
+
+    def peers_side(mode, counts, sentences, reshape, settings):
+        """Return gensim's epoch or None, the words that suit its speed, and those that it got."""
+        if not gensim:
+            return None, scaled(ASSUMED_SPEED * PEER_SECONDS), None
+        epoch = gensim.prepare(Epoch, counts, **settings)
+        trial = sample_of(sentences, scaled(60_000))
+        epoch.feed(count_words(trial), "list", trial)
+        words = scaled(count_words(trial) * PEER_SECONDS / min(seconds(epoch) for _ in range(2)))
+        text, source = sample_of(sentences, words), peer_input(mode)
+        given = text if source == "list" else write_lines(tmp_path / "text", reshape(text))
+        epoch.feed(count_words(text), source, given)
+        return epoch, words, count_words(text)
 
     def run(name, mode, counts, sentences, reshape=lambda text: text, corpus=None, **settings):
         settings = {"workers": workers, **MODES[mode], **settings}
-        ours = built(fastw2v, counts, **settings)
+        ours = Epoch(fastw2v, counts, **settings)
         settings.pop("backend", None)
-        theirs = built(gensim.models, counts, **settings)
-        trial = sample_of(sentences, 60_000)
-        gensim_epoch = gensim_epochs(theirs, trial, None)["list"]
-        words = count_words(trial) * PEER_SECONDS / min(seconds(gensim_epoch) for _ in range(2))
-        text = sample_of(sentences, words)
-        if corpus is None:
+        theirs, words, peer_words = peers_side(mode, counts, sentences, reshape, settings)
+        if is_sample := corpus is None:
             corpus = fastw2v.Corpus(reshape(sample_of(sentences, words * TEXT_RATIO)))
-            ours.train(corpus, epochs=1)
-        path = write_lines(tmp_path / "text", reshape(text))
-        compare(
-            f"{mode}, {name}",
-            lambda: ours.train(corpus, epochs=1),
-            gensim_epochs(theirs, text, path)[peer_input(mode)],
-            len(corpus.tokens),
-            count_words(text),
-        )
+        ours.feed(len(corpus.tokens), "list", corpus)
+        if is_sample:
+            ours()  # In so short a run, the first touch of each page would count.
+        row = compare(f"{mode}, {name}", ours, theirs, len(corpus.tokens), peer_words)
+        assert not row.is_slower
 
     return run
 
@@ -95,19 +118,19 @@ def test_setting(mode, name, compare_samples, counts, sentences):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("mode", ["skip-gram", "CBOW"])
-def test_shape(mode, shape, compare_samples, counts, sentences):
+def test_shape(mode, shape, compare_samples, counts, sentences, scaled):
     if shape == "one line":  # gensim's lists keep their lines: it drops all past a 10,000th word.
         compare_samples(shape, mode, counts, sentences, lambda text: [[w for s in text for w in s]])
     elif shape == "3-token sentences":
-        text = sample_of(sentences, 6_000_000)
+        text = sample_of(sentences, scaled(6_000_000))
         text = [s[at : at + 3] for s in text for at in range(0, len(s), 3)]
         compare_samples(shape, mode, counts, text)
     elif shape == "graph walks":
-        walks = random_walks(nodes=1000, walks=75_000, length=80)
+        walks = random_walks(nodes=1000, walks=scaled(75_000), length=80)
         compare_samples("walks over 1,000 nodes", mode, word_counts(walks), walks)
     else:
-        text = zipf_sentences(6_000_000, vocabulary=1_000_000)
-        frequent = {f"w{rank}": 5_000_000 // (rank + 1) for rank in range(1_000_000)}
+        text = zipf_sentences(scaled(6_000_000), vocabulary=scaled(1_000_000))
+        frequent = {f"w{rank}": 5_000_000 // (rank + 1) for rank in range(scaled(1_000_000))}
         compare_samples("a million-word vocabulary", mode, frequent, text)
 
 
