@@ -1,5 +1,6 @@
 """Vectors by key, with similarity queries, evaluation, and other tools' files."""
 
+import logging
 from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import IO, Any, Self
@@ -7,16 +8,21 @@ from typing import IO, Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
+from fastw2v.corpus.unexpected import is_model_file
 from fastw2v.formats.counts import read_counts
-from fastw2v.formats.errors import blaming
-from fastw2v.formats.saving import Saveable, is_model_file, read_model
+from fastw2v.formats.errors import reading
+from fastw2v.formats.layout import check_first_keys
+from fastw2v.formats.saving import Saveable, read_model
+from fastw2v.formats.spelling import KeyType, spell_keys, typed_keys, visible
 from fastw2v.formats.word2vec_reader import VectorReader
-from fastw2v.formats.word2vec_writer import DIALECTS, format_rows, format_tsv, spell_keys
-from fastw2v.system.places import PathOrFile, Place, StrPath
+from fastw2v.formats.word2vec_writer import DIALECTS, format_rows, format_tsv
+from fastw2v.system.places import PathOrFile, Place, StrPath, check_distinct
 from fastw2v.vectors.census import Census
-from fastw2v.vectors.evaluation import Lookup, score_analogies, score_pairs
+from fastw2v.vectors.evaluation import Lookup, Section, score_analogies, score_pairs
 from fastw2v.vectors.queries import SearchableTable
 from fastw2v.vectors.search import Array
+
+logger = logging.getLogger(__name__)
 
 
 class KeyedVectors(SearchableTable, Saveable):
@@ -42,6 +48,7 @@ class KeyedVectors(SearchableTable, Saveable):
             "vectors": np.asarray(self.vectors),
             "vectors_lockf": np.asarray(self.vectors_lockf),
             "expandos": self.expandos,
+            "key_edits": self._edits(),
             "tokenized": self._tokenized,
             "untrained": self._untrained,
         }
@@ -58,6 +65,7 @@ class KeyedVectors(SearchableTable, Saveable):
             raise ValueError("its attributes are not one to a key")
         short = [name for name, values in self.expandos.items() if len(values) != len(keys)]
         self.allocate_vecattrs(short)
+        self._edit(state.get("key_edits", {}))
         self._tokenized = bool(state.get("tokenized"))
         self._untrained = str(state.get("untrained", ""))
 
@@ -76,25 +84,41 @@ class KeyedVectors(SearchableTable, Saveable):
         limit: int | None = None,
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
+        *,
+        key_type: KeyType | None = None,
     ) -> Self:
         """Return the vectors in `fname`: word2vec text or binary, GloVe, or fastText's .vec.
 
         `binary=None` goes by the contents. Keys are decoded by `encoding` and `unicode_errors`, and
         numbers become `datatype`. `limit` reads only the first vectors. Counts come from the
         vocabulary file `fvocab`; without one they fall with the row, down to 1. `no_header` is
-        needed only if the first row could be taken for a header.
+        needed only if the first row could be taken for a header. A file holds keys as text, and
+        `key_type`, such as `int`, makes each what it was.
         """
-        with (place := Place(fname)).open() as file, blaming(place):
-            reader = VectorReader(file, binary, encoding, unicode_errors, no_header)
-            table = cls._ranked_by_row(*reader.read(limit or None, datatype))
+        with reading(Place(fname)) as file:
+            reader = VectorReader(
+                file, binary, encoding, unicode_errors, no_header, has_keys=key_type is not None
+            )
+            names, vectors = reader.read(limit or None, datatype)
+            table = cls._ranked_by_row(names, vectors)
+            table._convert_keys(key_type)
         if fvocab is not None:
             counts = read_counts(fvocab, encoding, unicode_errors)
-            table.expandos["count"][:] = [counts.get(key, 0) for key in table.index_to_key]
+            table.expandos["count"][:] = [counts.get(name, 0) for name in names]
         return table
 
     @classmethod
     def _ranked_by_row(cls, keys: list[str], vectors: Array) -> Self:
-        return cls.from_arrays(keys, vectors, np.arange(len(keys), 0, -1))
+        table = cls(vectors.shape[1])
+        table._adopt(keys, vectors)
+        table.expandos["count"] = np.arange(len(keys), 0, -1, dtype=np.int64)
+        return table
+
+    def _convert_keys(self, key_type: KeyType | None) -> None:
+        if key_type is not None:
+            filled, edits = self._filled(), self._edits()
+            self.index_to_key = typed_keys(self._keys[:filled], key_type) + self._keys[filled:]
+            self._edit(dict(zip(typed_keys(list(edits), key_type), edits.values(), strict=True)))
 
     def intersect_word2vec_format(
         self,
@@ -111,13 +135,17 @@ class KeyedVectors(SearchableTable, Saveable):
         """
         wanted = {str(key): row for key, row in self.key_to_index.items()}
         found = []
-        with (place := Place(fname)).open() as file, blaming(place):
-            reader = VectorReader(file, binary, encoding, unicode_errors)
+        with reading(place := Place(fname)) as file:
+            has_keys = float in self._census().types
+            reader = VectorReader(file, binary, encoding, unicode_errors, has_keys=has_keys)
             if reader.size != self.vector_size:
                 raise ValueError(f"its vectors have size {reader.size}, not {self.vector_size}")
             for keys, vectors in reader.blocks():
                 rows = np.array([wanted.pop(key, -1) for key in keys], np.intp)
                 found.append((rows[rows >= 0], vectors[rows >= 0]))
+        if not any(len(rows) for rows, _ in found):
+            logger.warning("%s has none of the %d keys, so no vector was taken", place, len(self))
+            return
         locks = np.broadcast_to(self.vectors_lockf, len(self)).astype(np.float32)
         for rows, vectors in found:  # Only now, so that a faulty file changes nothing.
             self.vectors[rows], locks[rows] = vectors, lockf
@@ -141,15 +169,19 @@ class KeyedVectors(SearchableTable, Saveable):
         `dialect="gensim"` prints numbers that read back exactly; "c" writes as Google's tool does,
         with six decimals. `fvocab` also gets each key with its `sort_attr`. `prefix` goes before
         each key. `total_vec` is the count for the header, if more rows will follow by `append`.
-        Without `write_header` the format is GloVe's. A key with whitespace is refused, as readers
-        of the format would take it for data.
+        Without `write_header` the format is GloVe's. A key that would not read back is refused,
+        such as one with a line end or, in binary, a space.
         """
         if dialect not in DIALECTS:
             raise ValueError(f"dialect must be one of {DIALECTS}; got {dialect!r}")
         if fvocab is not None and sort_attr not in self.expandos:
             raise ValueError(f"cannot write a vocabulary file: the keys have no {sort_attr!r}")
-        vectors, order = self._keyed_vectors(), self._file_order(sort_attr)
-        names = spell_keys([self.index_to_key[row] for row in order.tolist()], prefix, binary)
+        vectors, (keys, order) = self._keyed_vectors(), self._file_rows(sort_attr)
+        names = spell_keys(keys, prefix, binary)
+        if not (write_header or append):
+            check_first_keys(names)
+        if fvocab is not None:
+            check_distinct(Place(fname), Place(fvocab))
         with ExitStack() as outputs:
             file = outputs.enter_context(Place(fname).write(append))
             if fvocab is not None:
@@ -160,6 +192,16 @@ class KeyedVectors(SearchableTable, Saveable):
                 count = len(names) if total_vec is None else total_vec
                 file.write(b"%d %d\n" % (count, vectors.shape[1]))
             file.writelines(format_rows(names, vectors, order, binary, dialect))
+
+    def _file_rows(self, sort_attr: str) -> tuple[list[Any], Array]:
+        """List the keys to write, and the row of each. An alias gets a copy of its row."""
+        order, edits = self._file_order(sort_attr), self._edits()
+        keys = [self._keys[row] for row in order.tolist()]
+        if not edits:
+            return keys, order
+        rows = dict(zip(keys, order.tolist(), strict=True))
+        rows |= {key: row for key, row in edits.items() if row is not None}
+        return list(rows), np.array(list(rows.values()))
 
     def _file_order(self, sort_attr: str) -> Array:
         """Order the rows by an attribute, falling. Keys that are their own row number stay put."""
@@ -174,7 +216,8 @@ class KeyedVectors(SearchableTable, Saveable):
     def save_projector_format(self, vectors_path: StrPath, metadata_path: StrPath) -> None:
         """Write `vectors_path` and `metadata_path`, the TSV files of the Embedding Projector."""
         vectors = self._keyed_vectors()
-        names = spell_keys(self.index_to_key[: len(vectors)], forbidden="\t\r\n")
+        names = map(visible, self.index_to_key[: len(vectors)])
+        check_distinct(Place(vectors_path), Place(metadata_path))
         with Place(vectors_path).write() as numbers, Place(metadata_path).write() as labels:
             numbers.writelines(format_tsv(vectors))
             _write_lines(labels, names)
@@ -188,7 +231,7 @@ class KeyedVectors(SearchableTable, Saveable):
         similarity_function: str = "most_similar",
         *,
         encoding: str = "utf8",
-    ) -> tuple[float, list[dict[str, Any]]]:
+    ) -> tuple[float, list[Section]]:
         """Score the file `analogies`: ": section" headings, and lines of words a : b = c : d.
 
         Return the accuracy, and for each section a dict of "section", "correct" and "incorrect";
@@ -211,16 +254,21 @@ class KeyedVectors(SearchableTable, Saveable):
         restrict_vocab: int | None = 300000,
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
+        *,
+        rating_column: str | int | None = None,
     ) -> tuple[Any, Any, float]:
         """Correlate similarities with the file `pairs`: two words and a rating, by `delimiter`.
 
         Return SciPy's Pearson and Spearman results, and the percentage of pairs with an unknown
-        word. See `evaluate_word_analogies` for the other arguments.
+        word. A file with no tabs may have commas, semicolons or spaces. Where it is not plain which
+        column holds the ratings, `rating_column` gives its name, or its number from 1.
+        See `evaluate_word_analogies` for the other arguments.
         """
         known = self._first_rows(restrict_vocab, case_insensitive)
-        return score_pairs(*known, pairs, delimiter, encoding, bool(dummy4unknown))
+        return score_pairs(*known, pairs, delimiter, encoding, bool(dummy4unknown), rating_column)
 
     def _first_rows(self, count: int | None, case_insensitive: bool) -> tuple[Lookup, Array]:
+        self._check_trained()
         vectors = self._keyed_vectors()[: count or None]
         return Lookup(self.index_to_key[: len(vectors)], case_insensitive), vectors
 
@@ -233,27 +281,32 @@ def load_vectors(
     mmap: str | None = None,
     encoding: str = "utf8",
     unicode_errors: str = "strict",
+    key_type: KeyType | None = None,
 ) -> KeyedVectors:
     """Return the vectors in `path`, any file that fastw2v reads, going by its contents.
 
     A model, native or gensim's, gives its word vectors, or with `documents` a Doc2Vec's document
     vectors. `limit` keeps the first rows. `mmap` applies to models, and `encoding` and
-    `unicode_errors` to the others.
+    `unicode_errors` to the others. `key_type`, such as `int`, makes a key of each key's text.
     """
     if limit is not None and limit < 1:
         raise ValueError(f"limit must be at least 1; got {limit}")
-    with (place := Place(path)).open() as file, blaming(place):
+    with reading(place := Place(path)) as file:
         start = file.read(9)
+        mmap = mmap if place.is_plain and place.is_file else None
         if is_model_file(start):
-            source = read_model(file, start, place, mmap)
+            source = read_model(file, start, place, mmap, Saveable if documents else None)
         else:
-            reader = VectorReader(file, None, encoding, unicode_errors, start=start)
+            reader = VectorReader(
+                file, None, encoding, unicode_errors, start=start, has_keys=key_type is not None
+            )
             source = KeyedVectors._ranked_by_row(*reader.read(limit))
         table = getattr(source, "dv", None) if documents else getattr(source, "wv", source)
         if not isinstance(table, KeyedVectors):
             raise ValueError(f"it holds no {'document' if documents else 'word'} vectors")
-    if limit is not None and limit < table._filled():
-        table._keep_rows(np.arange(limit))
+        if limit is not None and limit < table._filled():
+            table._keep_rows(np.arange(limit))
+        table._convert_keys(key_type)
     return table
 
 

@@ -2,12 +2,14 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
 from fastw2v import __version__
+from fastw2v.system.urls import without_secrets
 
 COMMANDS = {
     "train": "train word vectors, with the flags of Google's word2vec",
@@ -30,6 +32,7 @@ _PIPE_CLOSED = 141
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        message = re.sub(r"\w+://[^\s'\"]+", lambda url: without_secrets(url[0]), message)
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
@@ -51,19 +54,44 @@ def one_line(error: BaseException) -> str:
     return " ".join(str(error).splitlines()) or type(error).__name__
 
 
+def _fill_closed_streams() -> None:
+    """Take the numbers of closed standard streams, which the next files would otherwise get.
+
+    Input and output are opened the wrong way round, so that using them still fails.
+    """
+    streams = (
+        ("stdin", "r", os.O_WRONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    )
+    for name, mode, access in streams:
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, access)  # The lowest free number is its own.
+            setattr(sys, name, open(descriptor, mode, encoding="utf-8", closefd=False))  # noqa: SIM115
+
+
+def _drop_unwritten_output() -> None:
+    """Flush standard output or, if it cannot be written, see that Python does not try again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A user's mistake is reported in one line."""
+    _fill_closed_streams()
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     try:
         arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader has gone, as with `| head`; Python's last flush must not complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # The reader has gone, as with `| head`.
         return _PIPE_CLOSED
     except _USER_ERRORS as error:
         print(f"fastw2v {arguments.command}: {one_line(error)}", file=sys.stderr)
         return 1
+    finally:
+        _drop_unwritten_output()
     return 0

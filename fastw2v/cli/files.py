@@ -5,13 +5,16 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 
 from fastw2v.corpus.readers import files_in
-from fastw2v.formats.errors import blaming
-from fastw2v.formats.saving import is_pickle
+from fastw2v.corpus.unexpected import is_pickle
+from fastw2v.formats.errors import reading
 from fastw2v.system.places import Place
 
 
 def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
     """Refuse, before any work, an output that cannot be written or that would lose data."""
+    inputs = list(inputs)
+    if inputs.count("-") > 1:
+        raise ValueError("standard input can stand for only one file")
     taken: dict[Hashable, str] = {
         place.identity(): "is being read" for name in inputs if name for place in _files_of(name)
     }
@@ -37,14 +40,14 @@ def _files_of(name: str) -> list[Place]:
         return [place]
     if place.is_folder:
         return list(map(Place, files_in(place.path)[0]))
-    sides = glob.glob(f"{glob.escape(place.path)}.*.np[yz]") if _is_pickle(place) else []
-    return [place, *map(Place, sides)]
+    sides = glob.glob(f"{glob.escape(place.path)}.*.np[yz]")
+    return [place, *map(Place, sides)] if sides and _is_pickle(place) else [place]
 
 
 def _is_pickle(place: Place) -> bool:
     if not place.is_file:
         return False
-    with place.open() as file, blaming(place):
+    with reading(place) as file:
         return is_pickle(file.read(2))
 
 

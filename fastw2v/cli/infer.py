@@ -3,6 +3,7 @@
 import argparse
 
 from fastw2v.cli import training_options
+from fastw2v.cli.coverage import Coverage
 from fastw2v.cli.files import check_outputs
 from fastw2v.corpus.encoded import Corpus
 from fastw2v.doc2vec import Doc2Vec
@@ -38,5 +39,8 @@ def run(arguments: argparse.Namespace) -> None:
         workers=model.workers,
         **training_options.reading_options(arguments, model.wv),
     )
+    coverage = Coverage(model.wv)
+    coverage.add(documents)
+    coverage.report()
     vectors = model.infer_vectors(documents, epochs=arguments.epochs)
     training_options.write_document_vectors(arguments.output, vectors)

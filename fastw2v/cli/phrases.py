@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from fastw2v.cli.files import check_outputs
 from fastw2v.corpus.encoded import Corpus
 from fastw2v.phrases import Phrases
 from fastw2v.phrases.scoring import SCORERS
@@ -52,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
         )
         for threshold in _thresholds(arguments)
     ]
-    Place(arguments.output).check_writable()
+    check_outputs([arguments.train], [arguments.output])
     corpus = Corpus.from_file(
         arguments.train,
         encoding=arguments.encoding,

@@ -5,16 +5,18 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from fastw2v.cli.files import encoding_flag
 from fastw2v.keyedvectors import KeyedVectors, load_vectors
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the file of vectors, and how to read it."""
+def add_arguments(parser: argparse.ArgumentParser, reads_text: bool = False) -> None:
+    """Declare the file of vectors. If the command `reads_text` too, `--encoding` is for that."""
     add = parser.add_argument
     add("vectors", help="word2vec text or binary, GloVe, .vec, or a model of fastw2v or gensim")
     add("--limit", type=int, metavar="N", help="use only the first N vectors")
     add("--documents", action="store_true", help="use a doc2vec model's document vectors")
-    add("--encoding", default="utf-8", help="of the files that are read (default: utf-8)")
+    flags = ["--vectors-encoding"] + ["--encoding"] * (not reads_text)
+    add(*flags, default="utf-8", metavar="NAME", help="of the vectors' keys (default: utf-8)")
     add(
         "--unicode-errors",
         choices=["strict", "replace", "ignore"],
@@ -33,22 +35,26 @@ def add_words(parser: argparse.ArgumentParser, meaning: str, topn: int) -> None:
 
 def load(arguments: argparse.Namespace) -> KeyedVectors:
     """Load the vectors that the flags name."""
-    return load_vectors(
-        arguments.vectors,
-        documents=arguments.documents,
-        limit=arguments.limit,
-        mmap="r",
-        encoding=arguments.encoding,
-        unicode_errors=arguments.unicode_errors,
-    )
+    with encoding_flag("--vectors-encoding"):
+        vectors = load_vectors(
+            arguments.vectors,
+            documents=arguments.documents,
+            limit=arguments.limit,
+            mmap="r",
+            encoding=arguments.vectors_encoding,
+            unicode_errors=arguments.unicode_errors,
+        )
+    vectors._check_trained()
+    return vectors
 
 
 def find_key(vectors: KeyedVectors, word: str) -> Any:
-    """Return the key that a typed word stands for: itself, or an integer tag."""
+    """Return the key that a typed word stands for: itself, or such as an integer tag."""
     if word in vectors.key_to_index:
         return word
-    if word.removeprefix("-").isdecimal() and int(word) in vectors.key_to_index:
-        return int(word)
+    [key] = vectors._as_keys([word])
+    if key in vectors.key_to_index:
+        return key
     hint = f"; try {word.lower()!r}" if word.lower() in vectors.key_to_index else ""
     raise ValueError(f"{word!r} is not in the vocabulary{hint}")
 
@@ -64,6 +70,8 @@ def answer(
     """
     if arguments.topn < 1:
         raise ValueError(f"--topn must be at least 1; got {arguments.topn}")
+    if arguments.vectors == "-" and not arguments.words:
+        raise ValueError("standard input cannot hold both the vectors and the questions")
     vectors = load(arguments)
 
     def respond(words: list[str]) -> None:

@@ -103,13 +103,24 @@ cdef inline list token_list(object sentence, Py_ssize_t number):
     """Return a sentence as a list, itself if it is one. `number` < 0 leaves it unnumbered."""
     if type(sentence) is list:
         return <list>sentence
-    if isinstance(sentence, (str, bytes, bytearray)) or not (
+    if type(sentence) is tuple:
+        return list(sentence)
+    if hasattr(sentence, "as_py"):  # A row of an Arrow column.
+        sentence = sentence.as_py()
+    # A mapping would give the names of a record's fields. pandas has `keys` too, but `tolist`.
+    is_record = hasattr(sentence, "keys") and not hasattr(sentence, "tolist")
+    if is_record or isinstance(sentence, (str, bytes, bytearray)) or not (
         hasattr(sentence, "__iter__") or hasattr(sentence, "__getitem__")
     ):
         name = f"sentence {number}" if number >= 0 else "the sentence"
+        advice = (
+            "pass the field that holds them"
+            if is_record
+            else "pass text.split() for one text, [text.split() for text in texts] for many"
+        )
         raise TypeError(
             f"{name} is {repr(sentence)[:60]} ({type(sentence).__name__}), but must be a list "
-            "of tokens: pass text.split() for one text, [text.split() for text in texts] for many"
+            f"of tokens: {advice}"
         )
     # An array's own conversion is quicker, and gives Python's scalars rather than NumPy's.
     return list(sentence.tolist() if hasattr(sentence, "tolist") else sentence)

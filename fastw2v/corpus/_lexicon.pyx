@@ -17,6 +17,8 @@ import os
 
 import numpy as np
 
+from fastw2v.corpus.keys import python_value, refuse_missing
+
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_COMPACT(object text)
@@ -28,7 +30,7 @@ cdef enum:
 
 # Ids do not depend on the seed. It keeps a crafted text from colliding on purpose.
 cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little") | 1
-cdef object INT32 = np.dtype(np.int32), frombuffer = np.frombuffer
+cdef object INT32 = np.dtype(np.int32), frombuffer = np.frombuffer, generic = np.generic
 
 
 def rows_of(keys, key_to_row):
@@ -39,6 +41,8 @@ def rows_of(keys, key_to_row):
     get = key_to_row.get
     for at, key in enumerate(listed):
         rows[at] = get(key, -1)
+        if rows[at] < 0 and type(key) is not str and type(key) is not int:
+            rows[at] = get(python_value(key), -1)
     return frombuffer(buffer, INT32)
 
 
@@ -75,7 +79,7 @@ cdef class Lexicon:
         Return their ids, their offsets from 0, and whether the iterator has ended.
         """
         cdef bytearray token_buffer = bytearray(), offset_buffer = bytearray(8)
-        cdef Py_ssize_t used = 0, taken = 0, length
+        cdef Py_ssize_t used = 0, taken = 0, length, known = self.size, others = len(self.others)
         cdef list tokens
         for sentence in sentences:
             tokens = token_list(sentence, self.sentences_taken)
@@ -91,6 +95,8 @@ cdef class Lexicon:
                 break
             if taken % SIGNAL_PERIOD == 0:
                 PyErr_CheckSignals()
+        if len(self.others) > others:
+            refuse_missing(self.words[known:])
         self.tally(<int32_t*>reserve(token_buffer, 0), used)
         return (
             frombuffer(trim(token_buffer, 4 * used), INT32),
@@ -139,6 +145,8 @@ cdef class Lexicon:
 
     cdef int32_t identify_other(self, object token, bint add) except -2:
         cdef int32_t word
+        if type(token) is not int and type(token) is not tuple and not isinstance(token, generic):
+            token = python_value(token)  # Unlike NumPy's, Arrow's scalars do not equal Python's.
         if isinstance(token, str):
             token = PyUnicode_FromKindAndData(  # A plain, compact copy.
                 PyUnicode_KIND(token), PyUnicode_DATA(token), PyUnicode_GET_LENGTH(token)
@@ -154,8 +162,7 @@ cdef class Lexicon:
                 "strings or other hashable values"
             ) from error
         if word == ABSENT and add:
-            if isinstance(token, np.generic):
-                token = token.item()
+            token = python_value(token)
             word = self.append(token)
             self.others[token] = word
         return word

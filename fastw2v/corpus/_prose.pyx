@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t
 import unicodedata
 
 cdef enum Role:
-    UNSEEN, SEPARATOR, LETTER, MARK, IDEOGRAPH, APOSTROPHE, JOINER, INVISIBLE
+    UNSEEN, SEPARATOR, LETTER, MARK, IDEOGRAPH, APOSTROPHE, JOINER, UNDERSCORE, INVISIBLE
 
 cdef uint8_t ROLES[0x110000]  # Filled in as characters are met.
 
@@ -16,6 +16,8 @@ cdef Role classify(str character) except UNSEEN:
     category = unicodedata.category(character)
     if character in "'\u2019":
         return APOSTROPHE
+    if character == "_":  # It joins the words of a phrase.
+        return UNDERSCORE
     if character in "\u200c\u200d":  # Part of the spelling in Persian and Indic scripts.
         return JOINER
     if category == "Cf" and character != "\u200b":  # The zero-width space does part words.
@@ -40,14 +42,17 @@ def last_word_start(str text not None):
     cdef Role role
     for at in range(len(text) - 1, -1, -1):
         role = role_of(text[at])
-        if role == SEPARATOR or role == IDEOGRAPH:
-            return at + (role == SEPARATOR)
+        if role == SEPARATOR:
+            return at + 1
+        if role == IDEOGRAPH and not (at and text[at - 1] == "_"):
+            return at
     return 0
 
 
 def separate_words(str text not None):
     """Lower-case `text` and leave only its words, parted by spaces, and its LFs."""
-    text = unicodedata.normalize("NFC", text.lower())
+    # Python lower-cases the Turkish dotted I to an i with a second dot.
+    text = unicodedata.normalize("NFC", text.lower().replace("i\u0307", "i"))
     cdef Py_UCS4* out = <Py_UCS4*>PyMem_Malloc((2 * len(text) + 1) * sizeof(Py_UCS4))
     cdef Py_ssize_t used = 0
     cdef Py_UCS4 character, link = 0  # A link stays only if the word goes on after it.
@@ -62,8 +67,11 @@ def separate_words(str text not None):
             if (role == APOSTROPHE or role == JOINER) and word == LETTER and not link:
                 link = "'" if role == APOSTROPHE else character
                 continue
+            if role == UNDERSCORE and word != SEPARATOR and not link:
+                link = character
+                continue
             if role == LETTER or role == MARK or role == IDEOGRAPH:
-                if role == IDEOGRAPH or (role == LETTER and word == IDEOGRAPH):
+                if link != "_" and (role == IDEOGRAPH or (role == LETTER and word == IDEOGRAPH)):
                     link = " "
                 if link:
                     out[used] = link

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any, NamedTuple
 
 from fastw2v.corpus._prose import last_word_start, separate_words
+from fastw2v.corpus.unexpected import SHOWN_BYTES, what_it_holds
 from fastw2v.system.places import PathOrFile, Place
 
 BLOCK_SIZE = 1 << 19
@@ -99,23 +100,31 @@ def _decode(
     """Yield the text between two byte positions, with LF line ends and no byte order mark."""
     decoder = codecs.getincrementaldecoder(reading.encoding)(reading.errors)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    advice = "name its encoding with encoding= (--encoding on the command line), such as"
-    position, at_start, ended = start, start == 0, False
+    position, at_start, ended, first = start, start == 0, False, b""
+
+    def not_text(fault: str) -> ValueError:
+        found = f", and {what_it_holds(first)}" if first else ""
+        return ValueError(
+            f"expected {reading.encoding} text in {name}, but {fault}{found}; "
+            "encoding= (--encoding on the command line) names the encoding of text"
+        )
+
     while not ended:
         data = _read(stream, BLOCK_SIZE if stop is None else min(BLOCK_SIZE, stop - position), name)
         position += len(data)
         ended = not data
+        if at_start and isinstance(data, bytes):
+            first = (first + data)[:SHOWN_BYTES]
         try:
             text = data if isinstance(data, str) else decoder.decode(data, ended)
         except UnicodeError as error:
-            where = ""
+            fault = str(error)
             if isinstance(error, UnicodeDecodeError):
-                where = f" at byte {position - len(error.object) + error.start:,}"
-            raise ValueError(
-                f"{name} is not {reading.encoding} text{where}: {advice} cp1252 or utf-16"
-            ) from error
+                at = position - len(error.object) + error.start
+                fault = f"at byte {at:,} it has {error.object[error.start : error.end]!r}"
+            raise not_text(fault) from error
         if "\0" in text:
-            raise ValueError(f"{name} holds NUL characters; if it is text, {advice} utf-16-le")
+            raise not_text("it holds NUL characters")
         if at_start and text:
             text, at_start = text.removeprefix("\ufeff"), False
         if text := newlines.decode(text, ended):

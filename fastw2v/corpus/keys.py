@@ -9,6 +9,9 @@ lazy from uuid import UUID
 
 import numpy as np
 
+MARKERS = frozenset({"</s>", "<unk>"})
+"""What word2vec.c and GloVe add to any vocabulary, even one of ids."""
+
 _USUAL_TYPES = frozenset({str, int, bytes})
 
 

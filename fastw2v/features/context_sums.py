@@ -132,6 +132,9 @@ def _table(wv: object) -> KeyedVectors:
     table = wv if isinstance(wv, KeyedVectors) else getattr(wv, "wv", None)
     if not isinstance(table, KeyedVectors):
         raise TypeError(f"wv must be a KeyedVectors or a model, not {type(wv).__name__}")
+    if not len(table):
+        raise RuntimeError("there are no vectors to sum: train the model, or load vectors, first")
+    table._check_trained()
     return table
 
 
@@ -181,7 +184,7 @@ def _rows(
         lexicon = Lexicon()
         tokens, words = lexicon.ids(words, add=True), lexicon.words
     try:
-        vectors, rows = table._locate(words)
+        vectors, rows = table._locate(table._as_keys(words))
     except TypeError as error:
         raise TypeError(f"a sentence is a flat list of tokens: {error}") from None
     return vectors, rows if tokens is None else rows.take(tokens)

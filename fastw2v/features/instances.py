@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fastw2v.corpus._prose import separate_words
 from fastw2v.corpus.decoding import Reading, read_lines
-from fastw2v.system.places import StrPath
+from fastw2v.system.places import Place, StrPath
 
 # A field as a spreadsheet quotes it. A quotation mark that is a token has a space after it.
 _QUOTED = re.compile(r'"(?! )(?:[^"]|"")*"')
@@ -17,6 +18,15 @@ class Instance(NamedTuple):
     tokens: list[str]
     focus: int | None
     fields: list[str]
+
+    def tokenized(self) -> Instance:
+        """Split raw prose into words. The focus moves to the first word that is not before it."""
+        at = self.focus or 0
+        before, rest = (
+            separate_words(" ".join(part)).split() for part in (self.tokens[:at], self.tokens[at:])
+        )
+        focus = self.focus and (len(before) if rest else max(len(before) - 1, 0))
+        return Instance(before + rest, focus, self.fields)
 
 
 def read_instances(
@@ -44,7 +54,7 @@ def read_instances(
                 raise ValueError(f"it has a value beyond column {used}, where the first line ends")
             yield _instance(fields[:used], text_column, focus_column)
         except ValueError as error:
-            raise ValueError(f"{path}, line {number}: {error}") from None
+            raise ValueError(f"{Place(path)}, line {number}: {error}") from None
 
 
 def _used_columns(fields: list[str]) -> int:

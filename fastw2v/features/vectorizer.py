@@ -13,6 +13,7 @@ from fastw2v.system.pickling import exported
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils import Tags
 except ImportError as error:
     raise ImportError(
         "ContextVectorizer needs scikit-learn: install the `sklearn` extra"
@@ -49,12 +50,16 @@ class ContextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: object = None, y: object = None) -> ContextVectorizer:
         """Check the settings, and return this transformer. `X` and `y` are not used."""
-        self.transform([])
+        self._rows([])
         return self
 
     def transform(self, X: Iterable[Any]) -> NDArray[np.float32]:
         """Return a row for each `(tokens, focus)` in `X`: a list, an array or a frame."""
-        sentences, foci = _columns(X.to_numpy() if hasattr(X, "to_numpy") else X)
+        return self._rows(X.to_numpy() if hasattr(X, "to_numpy") else X)
+
+    def _rows(self, instances: Iterable[Any]) -> NDArray[np.float32]:
+        """Do the work of `transform`, which scikit-learn wraps in code that asks for the names."""
+        sentences, foci = _columns(instances)
         whole = isinstance(self.scheme, str) and self.scheme == "fullsent"
         focus = None if whole and all(position is None for position in foci) else foci
         arguments = self.wv, sentences, focus, self.scheme, self.matcher
@@ -66,8 +71,15 @@ class ContextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Return the names of the result's columns, whatever `input_features` is."""
-        prefix, width = type(self).__name__.lower(), self.transform([]).shape[1]
+        prefix, width = type(self).__name__.lower(), self._rows([]).shape[1]
         return np.array([f"{prefix}{column}" for column in range(width)], object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        tags.transformer_tags.preserves_dtype = []  # The rows are float32, whatever goes in.
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

@@ -123,19 +123,24 @@ cdef inline Text read_vector(Text p, Text end, Real *row, Py_ssize_t size) noexc
     return p if ends_field(p, end) else NULL
 
 
-cdef Text end_of_spaced_key(Text p, Text end, Py_ssize_t size) noexcept nogil:
-    """Find the end of a key of several fields, given the end of its first; NULL if it is none."""
+cdef Text end_of_odd_key(Text line, Text end, Py_ssize_t size) noexcept nogil:
+    """Find the end of a key that is blank or has several fields; NULL if the line has no such."""
     cdef Py_ssize_t fields = 0
-    cdef Text field = skip_blanks(p)
+    cdef Text key = skip_blanks(line)
+    cdef Text field = key, p = skip_field(key, end)
     cdef bint has_word = False
     cdef double number
     while not ends_field(field, end):
         field = skip_blanks(skip_field(field, end))
         fields += 1
-    for _ in range(fields - size):
+    if fields <= size + 1:
+        return key - 1 if fields == size and key > line else NULL
+    for _ in range(fields - size - 1):
         field = skip_blanks(p)
         has_word = has_word or read_number(field, end, &number) == NULL
         p = skip_field(field, end)
+    if memchr(p, TAB, skip_blanks(p) - p) != NULL:  # A tab ends the key, so it can hold no other.
+        return p if memchr(key, TAB, p - key) == NULL else NULL
     return p if has_word else NULL
 
 
@@ -159,8 +164,9 @@ def parse_text(bytes block not None, Real[:, ::1] out):
                 key_end = skip_field(key, end)
                 line_end = read_vector(key_end, end, &out[rows, 0], size)
                 if line_end == NULL:
-                    key_end = end_of_spaced_key(key_end, end, size)
+                    key_end = end_of_odd_key(p, end, size)
                     if key_end != NULL:
+                        key = p if key_end < key else key
                         line_end = read_vector(key_end, end, &out[rows, 0], size)
                 if line_end == NULL:
                     break
@@ -195,7 +201,7 @@ def parse_binary(const unsigned char[::1] block, unsigned char[:, ::1] out):
             while key < end and key[0] == LF:  # The C tool ends each record with one.
                 key += 1
             space = <Text>memchr(key, SPACE, end - key)
-            if space == NULL or space == key or end - space <= row_bytes:
+            if space == NULL or end - space <= row_bytes:
                 break
             if memchr(key, LF, space - key) != NULL:
                 break

@@ -1,7 +1,9 @@
 """Errors about the contents of files. Each is a ValueError, and also what gensim would raise."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from fastw2v.system.places import Place
 
@@ -15,7 +17,17 @@ class WrongModelError(ValueError, AttributeError):
 
 
 @contextmanager
-def blaming(path: Place) -> Iterator[None]:
+def reading(place: Place) -> Iterator[IO[bytes]]:
+    """Open a place's bytes, and blame it for the errors that its contents provoke."""
+    with place.open() as file:
+        if isinstance(file, io.TextIOBase):
+            raise TypeError(f"{place} is open for text: open it with 'rb', or pass its name")
+        with _blaming(place):
+            yield file
+
+
+@contextmanager
+def _blaming(path: Place) -> Iterator[None]:
     """Turn whatever the contents of a file provoke into one error that names the file."""
     try:
         yield

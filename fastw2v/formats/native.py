@@ -13,6 +13,7 @@ import math
 from collections import Counter, OrderedDict
 from dataclasses import dataclass
 from typing import IO, Any
+lazy from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,11 +41,6 @@ class Model:
     kind: str
     state: dict[str, Any]
     attributes: dict[str, Any]
-
-
-def is_native(start: bytes) -> bool:
-    """Tell whether a file that starts with these bytes (nine or more) is a safetensors file."""
-    return start[4:9] == b"\0\0\0\0{"
 
 
 def can_store(value: object) -> bool:
@@ -139,13 +135,15 @@ class _Encoder:
             and type(value.item()) in _JSON_SCALARS
         ):
             return value.item()
+        if kind is UUID:
+            return {"$": "UUID", "value": str(value)}
         raise TypeError(f"cannot store {path[1:]}, a {kind.__name__}")
 
     def _encode_array(self, array: NDArray[Any], path: str) -> Any:
-        if array.dtype.kind == "O" and array.ndim == 1:
+        if array.dtype.kind in "OT" and array.ndim == 1:
             return {"$": "objects", "value": self.encode(array.tolist(), path)}
         if array.dtype.kind == "U" and array.ndim == 1:
-            width = array.itemsize // 4
+            width = max(array.itemsize // 4, 1)
             points = np.ascontiguousarray(array, f"<U{width}").view("<u4").reshape(-1, width)
             return {"$": "strings", "value": self._encode_array(points, path)}
         dtype = array.dtype.newbyteorder("<")
@@ -168,6 +166,8 @@ def _decode(node: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Any:
         return Model(*value)
     if tag == "bytes":
         return base64.b64decode(value)
+    if tag == "UUID":
+        return UUID(value)
     if tag == "objects":
         return np.fromiter(value, object, len(value))
     if tag == "strings":

@@ -11,8 +11,9 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import IO, Any, Self
 
+from fastw2v.corpus.unexpected import SHOWN_BYTES, is_native, is_pickle, what_it_holds
 from fastw2v.formats import native
-from fastw2v.formats.errors import WrongModelError, blaming
+from fastw2v.formats.errors import WrongModelError, reading
 from fastw2v.system.pickling import Versioned
 from fastw2v.system.places import PathOrFile, Place
 lazy from fastw2v.gensim_compat.loading import load_gensim
@@ -28,7 +29,6 @@ KINDS = {
     "Phrases": ("FrozenPhrases",),
     "FrozenPhrases": ("Phrases",),
 }
-_PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 
 
 class _OnClassOnly(classmethod):  # type: ignore[type-arg]
@@ -76,7 +76,7 @@ class Saveable(Versioned):
         place = Place(fname)
         if mmap and not place.is_plain:
             raise OSError(f"cannot map {place}: mmap needs a local file that is not compressed")
-        with place.open() as file, blaming(place):
+        with reading(place) as file:
             model: Self = read_model(file, file.read(9), place, mmap, cls)
         return model
 
@@ -94,29 +94,21 @@ class Saveable(Versioned):
             events.append(event)
 
 
-def is_pickle(start: bytes) -> bool:
-    """Tell from a file's first bytes whether it is a pickle, as gensim's models are."""
-    return start.startswith(_PICKLE_STARTS)
-
-
-def is_model_file(start: bytes) -> bool:
-    """Tell from a file's first nine bytes whether it is for `read_model`."""
-    return native.is_native(start) or is_pickle(start)
-
-
 def read_model(
-    file: IO[bytes], start: bytes, place: Place, mmap: str | None, wanted: type = Saveable
+    file: IO[bytes], start: bytes, place: Place, mmap: str | None, wanted: type | None
 ) -> Any:
-    """Read a native or gensim model from an open file whose first nine bytes were `start`."""
+    """Read a native or gensim model from an open file whose first nine bytes were `start`.
+
+    `wanted` is the class whose `load` was called, or None if only word vectors are needed.
+    """
     if mmap not in (None, "r", "c", "r+"):
         raise ValueError(f"mmap must be None, 'r', 'c' or 'r+'; got {mmap!r}")
-    if native.is_native(start):
-        return _build(native.read(file, start, mmap), wanted)
+    if is_native(start):
+        return _build(native.read(file, start, mmap), wanted or Saveable)
     if is_pickle(start):
         return load_gensim(start + file.read(), place, mmap, wanted)
-    raise ValueError(
-        "it is not a saved model; KeyedVectors.load_word2vec_format reads files of vectors"
-    )
+    found = what_it_holds(start + file.read(SHOWN_BYTES))
+    raise ValueError(f"it is not a saved model: {found}; load_word2vec_format reads vectors")
 
 
 def _class_of(kind: str) -> Any:

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 import numpy as np
@@ -15,20 +15,18 @@ from fastw2v.corpus.decoding import Reading, extends_ascii
 from fastw2v.formats._word2vec import parse_binary, parse_text
 from fastw2v.formats.arrays import bytes_left
 from fastw2v.formats.errors import TruncatedFileError
+from fastw2v.formats.layout import ENCODING_ADVICE, FIELD, HEADER, LINE, layout_of
+from fastw2v.formats.spelling import MAX_KEY_BYTES, is_number
 from fastw2v.system.threads import map_in_threads, resolve_workers
 from fastw2v.vectors.search import Array
 from fastw2v.vectors.table import MAX_VECTOR_SIZE
 
-MAX_KEY_BYTES = 4_000_000  # The longest token of a corpus, in the widest characters.
 MAX_LINE_BYTES = 40_000_000
 BLOCK_BYTES = 1 << 20
 MAX_THREADS = 8  # One thread reads or writes for them all, and cannot keep up with more.
 
-_HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|\Z)")
-_LINE = re.compile(rb"[^ \t\r\n][^\r\n]*")
-_FIELD = re.compile(rb"[^ \t]+")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_ENCODING_ADVICE = "name its encoding with encoding= (--encoding on the command line)"
+_UNCOUNTED = b"\n<unk>\n"  # GloVe adds this last row, and leaves it out of its header's count.
 
 type KeyedRows = tuple[list[str], Array]
 
@@ -48,8 +46,9 @@ class VectorReader:
         errors: str = "strict",
         no_header: bool = False,
         start: bytes = b"",
+        has_keys: bool = False,
     ) -> None:
-        """`start` is whatever the caller has already read from the file."""
+        """`start` is what has been read already. `has_keys` lets a key such as 0.5 pass."""
         Reading(encoding, errors).checked()
         self._file, self._encoding, self._errors = file, codecs.lookup(encoding).name, errors
         self._chunks: Iterator[bytes] = iter(partial(file.read, BLOCK_BYTES), b"")
@@ -57,47 +56,28 @@ class VectorReader:
         if self._recoded:
             texts = codecs.iterdecode(chain([start], self._chunks), encoding, errors)
             self._chunks, self._encoding, start = map(str.encode, texts), "utf-8", b""
-        start = self._through_line(start).removeprefix(codecs.BOM_UTF8)
-        header = None if no_header else _HEADER.match(start)
-        if header:
-            self.count, self.size = int(header[1]), int(header[2])
-            self._lines_read = len(header[0].splitlines())
-            self._start = start[header.end() :]
-        else:
-            self.count, self.size = None, self._size_of_first_row(start, no_header)
-            self._lines_read, self._start = 0, start
+        start = self._first_lines(start)
+        self.count, self.size, skipped = layout_of(start, no_header, has_keys)
+        self._lines_read, self._start = len(start[:skipped].splitlines()), start[skipped:]
+        header = self.count is not None
         if not 1 <= self.size <= MAX_VECTOR_SIZE:
             raise ValueError(f"its vectors have size {self.size}, not 1 to {MAX_VECTOR_SIZE:,}")
         is_text = self._starts_as_text()
         if binary and (is_text or not header):
             raise ValueError("it is a text file; load it with binary=False")
         if binary is None:
-            binary = bool(header) and not (is_text or self._recoded) and self._starts_as_binary()
+            binary = header and not (is_text or self._recoded) and self._starts_as_binary()
         self._binary = binary
 
-    def _through_line(self, data: bytes) -> bytes:
-        """Read on until `data` has a whole line that is not blank, or the file ends."""
+    def _first_lines(self, data: bytes) -> bytes:
+        """Read on until `data` has a header or some whole lines that are not blank, or ends."""
         for chunk in self._chunks:
             data += chunk
-            _check_line_length(data)
-            if (line := _LINE.search(data)) and line.end() < len(data) - 1:
+            lines = list(islice(LINE.finditer(data), 3))
+            if len(lines) == 3 or (len(lines) == 2 and HEADER.match(data)):
                 break
-        return data
-
-    def _size_of_first_row(self, start: bytes, no_header: bool) -> int:
-        found = _LINE.search(start)
-        if not found:
-            raise TruncatedFileError("it is empty")
-        line = found[0]
-        if b"\0" in line:
-            raise ValueError(f"it holds NUL characters; if it is UTF-16 text, {_ENCODING_ADVICE}")
-        values = _FIELD.findall(line)[1:]
-        words = (i for i, field in enumerate(reversed(values)) if not _is_number(field))
-        size = next(words, len(values))
-        if not size:
-            expected = "a key and its numbers" + ("" if no_header else ", nor a count and a size")
-            raise ValueError(f"its first line, {_excerpt(line)}, is not {expected}")
-        return size
+            _check_line_length(lines[-1][0] if lines else data)
+        return data.removeprefix(codecs.BOM_UTF8)
 
     def _starts_as_text(self) -> bool:
         sample = self._start[: 64 * self.size + 1000]
@@ -130,7 +110,7 @@ class VectorReader:
         """Yield keys with their vectors, which the next block may overwrite."""
         if limit is not None and limit < 0:
             raise ValueError(f"limit cannot be negative; got {limit}")
-        if limit is not None and self.count is not None and limit >= self.count:
+        if limit is not None and self.count is not None and limit > self.count:
             limit = None
         done = 0
         for keys, vectors in self._records() if self._binary else self._rows(double):
@@ -138,7 +118,8 @@ class VectorReader:
                 kept = keys.split(b"\n")[: limit - done]
                 yield self._decode(b"\n".join([*kept, b""]), done), vectors[: len(kept)]
                 return
-            if self.count is not None and done + len(vectors) > self.count:
+            surplus = 0 if self.count is None else done + len(vectors) - self.count
+            if len(vectors) and surplus > (b"\n" + keys).endswith(_UNCOUNTED):
                 raise ValueError(
                     f"it has more than the {self.count:,} vectors that its header says"
                 )
@@ -154,7 +135,7 @@ class VectorReader:
             return keys.decode(self._encoding, self._errors).split("\n")[:-1]
         except UnicodeDecodeError as error:
             number = done + keys.count(b"\n", 0, error.start) + 1
-            error.reason += f" in key {number:,}; {_ENCODING_ADVICE}, or set unicode_errors="
+            error.reason += f" in key {number:,}; {ENCODING_ADVICE}, and unicode_errors= reads on"
             raise
 
     def _records(self) -> Iterator[tuple[bytes, Array]]:
@@ -204,21 +185,23 @@ class VectorReader:
 
     def _fault(self, line: bytes) -> str:
         """Say what is wrong with a line that the parser refused."""
-        values = _FIELD.findall(line)[1:]
+        values = FIELD.findall(line)[1:]
         if self.count is not None and self._starts_as_binary():
             return "is not text; load a binary file with binary=True"
-        word = next((field for field in values[-self.size :] if not _is_number(field)), None)
+        if line.strip().count(b"\t") > self.size and not all(map(is_number, values)):
+            return f"has more than one column before its {self.size} numbers: {_excerpt(line)}"
+        word = next((field for field in values[-self.size :] if not is_number(field)), None)
         if word is not None:
             return f"has {_excerpt(word)} where one of its {self.size} numbers should be"
         fault = f"has {len(values)} numbers after its key instead of {self.size}"
-        if self.count is None and _HEADER.match(self._start):
+        if self.count is None and HEADER.match(self._start):
             return f"{fault}; the file has a header, so leave out no_header=True"
         return f"{fault}: {_excerpt(line)}"
 
     def read(self, limit: int | None = None, dtype: DTypeLike = np.float32) -> KeyedRows:
         """Return all the keys and their matrix. A repeated key keeps its first vector."""
         keys: list[str] = []
-        matrix = np.empty((max(self.room(limit) or 0, 0), self.size), dtype)
+        matrix = np.empty((max(self.room(limit) or 0, 0) + 1, self.size), dtype)
         for new_keys, vectors in self.blocks(limit, double=matrix.itemsize > 4):
             end = len(keys) + len(new_keys)
             if end > len(matrix):
@@ -248,14 +231,6 @@ def _drop_repeats(keys: list[str], matrix: Array) -> list[str]:
 def _check_line_length(line: bytes) -> None:
     if len(line) > MAX_LINE_BYTES:
         raise ValueError(f"it has a line of more than {MAX_LINE_BYTES:,} bytes")
-
-
-def _is_number(field: bytes) -> bool:
-    try:
-        float(field)
-    except ValueError:
-        return False
-    return b"_" not in field
 
 
 def _excerpt(text: bytes) -> str:

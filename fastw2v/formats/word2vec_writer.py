@@ -1,40 +1,19 @@
 """Write word2vec's text and binary rows, and the Embedding Projector's TSV files."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.formats._word2vec import print_rows
-from fastw2v.formats.word2vec_reader import MAX_KEY_BYTES, MAX_THREADS
+from fastw2v.formats.spelling import ends_in_number
+from fastw2v.formats.spelling import spell_keys as spell_keys
+from fastw2v.formats.word2vec_reader import MAX_THREADS
 from fastw2v.system.threads import map_in_threads, resolve_workers
 
 DIALECTS = ("gensim", "c")
 _BLOCK_NUMBERS = 1 << 17
-
-
-def spell_keys(
-    keys: Sequence[object], prefix: str = "", binary: bool = False, forbidden: str = " \t\r\n"
-) -> list[str]:
-    """Return the keys as text, having refused any that would not read back as itself."""
-    all_text = not prefix and {str}.issuperset(map(type, keys))
-    names: list[Any] = list(keys) if all_text else [f"{prefix}{key}" for key in keys]
-    joined = "".join(names)
-    if not all(names) or any(character in joined for character in forbidden):
-        name = next(name for name in names if not name or re.search(f"[{forbidden}]", name))
-        raise ValueError(
-            f"this format cannot hold the key {name!r}, which is empty or has whitespace; "
-            "rename the key, or use the native format (`save`)"
-        )
-    if len(joined) > MAX_KEY_BYTES // 4 and max(map(len, names)) > MAX_KEY_BYTES // 4:
-        raise ValueError(f"a key is longer than {MAX_KEY_BYTES // 4:,} characters")
-    if not all_text and len(set(names)) < len(names):
-        name = Counter(names).most_common(1)[0][0]
-        raise ValueError(f"two keys would both be written as {name!r}; use the native format")
-    return names
 
 
 def format_rows(
@@ -45,6 +24,8 @@ def format_rows(
 
     def format_block(start: int) -> memoryview:
         keys, rows = names[start : start + step], vectors[order[start : start + step]]
+        if not binary and " " in "".join(keys):  # Only a tab can tell where "Apollo 11" ends.
+            keys = [key + "\t" if ends_in_number(key) else key for key in keys]
         if rows.dtype == np.float64 and not binary and dialect == "gensim":
             # Doubles need more digits than the kernel prints.
             lines = zip(keys, rows.tolist(), strict=True)

@@ -21,9 +21,9 @@ cdef enum:
 # The opcodes that are followed by an unsigned number, and its width in bytes.
 cdef unsigned char WIDTHS[256]
 for _width, _names in {
-    1: "PROTO BININT1 LONG1 SHORT_BINUNICODE SHORT_BINBYTES BINGET BINPUT",
+    1: "PROTO BININT1 LONG1 SHORT_BINUNICODE SHORT_BINBYTES SHORT_BINSTRING BINGET BINPUT",
     2: "BININT2",
-    4: "BININT BINUNICODE BINBYTES LONG_BINGET LONG_BINPUT",
+    4: "BININT BINUNICODE BINBYTES BINSTRING LONG_BINGET LONG_BINPUT",
     8: "FRAME BINUNICODE8 BINBYTES8 BYTEARRAY8",
 }.items():
     for _name in _names.split():
@@ -38,11 +38,14 @@ cdef enum:  # As in the pickle module.
     BINBYTES = 0x42
     SHORT_BINBYTES = 0x43
     BINFLOAT = 0x47
+    INT = 0x49
     BININT = 0x4A
     BININT1 = 0x4B
     BININT2 = 0x4D
     NONE = 0x4E
     REDUCE = 0x52
+    BINSTRING = 0x54
+    SHORT_BINSTRING = 0x55
     BINUNICODE = 0x58
     EMPTY_LIST = 0x5D
     APPEND = 0x61
@@ -51,6 +54,7 @@ cdef enum:  # As in the pickle module.
     APPENDS = 0x65
     BINGET = 0x68
     LONG_BINGET = 0x6A
+    OBJ = 0x6F
     BINPUT = 0x71
     LONG_BINPUT = 0x72
     SETITEM = 0x73
@@ -139,6 +143,8 @@ cdef class Unpickler:
         return self.pop(len(self.stack) - self.marks.pop())
 
     cdef remember(self, uint64_t slot):
+        if slot == 1 and not self.memo:  # Python 2 counted from 1.
+            self.memo.append(None)
         if slot != <uint64_t>len(self.memo):
             raise ValueError("its objects are not numbered in order")
         value = self.stack[-1]
@@ -188,6 +194,11 @@ cdef class Unpickler:
                 stack.append(PyUnicode_DecodeUTF8(self.take(number), number, "surrogatepass"))
             elif op in (SHORT_BINBYTES, BINBYTES, BINBYTES8, BYTEARRAY8):
                 stack.append(self.take(number)[:number])
+            elif op in (SHORT_BINSTRING, BINSTRING):  # Python 2's, for both names and data.
+                string = self.take(number)[:number]
+                stack.append(string.decode() if string.isascii() else string)
+            elif op == INT:
+                stack.append(int(self.take_line()))
             elif op in (BININT1, BININT2, BININT):
                 stack.append(<int32_t>number)
             elif op == LONG1:
@@ -227,9 +238,12 @@ cdef class Unpickler:
             elif op in (REDUCE, NEWOBJ, NEWOBJ_EX):
                 items = self.pop(3 if op == NEWOBJ_EX else 2)
                 stack.append(self.weighed(self.call(items[0], items[1])))
+            elif op == OBJ:
+                items = self.pop_marked()
+                stack.append(self.weighed(self.call(items[0], tuple(items[1:]))))
             elif op == BUILD:
                 self.set_state()
             elif op == STOP:
                 return stack.pop()
             elif op not in (PROTO, FRAME):
-                raise ValueError(f"it has the pickle opcode {op:#x}, which gensim 4 does not write")
+                raise ValueError(f"it has the pickle opcode {op:#x}, which gensim does not write")

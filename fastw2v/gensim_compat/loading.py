@@ -1,13 +1,17 @@
 """Turning the attributes of a model that gensim 4 saved into a model of ours."""
 
+import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fastw2v.formats.saving import Saveable, blank_model, with_attributes
-from fastw2v.gensim_compat.pickles import InertUnpickler, Record, read_side_file
+from fastw2v.gensim_compat.old_models import is_old, old_vectors
+from fastw2v.gensim_compat.pickles import InertUnpickler, Record, is_plain, read_side_file
 from fastw2v.kernel.huffman import Tree
 from fastw2v.keyedvectors import KeyedVectors
 from fastw2v.model.weights import Weights
@@ -15,6 +19,7 @@ from fastw2v.phrases.models import FrozenPhrases, PhraseModel, Phrases
 from fastw2v.phrases.scoring import SCORERS
 from fastw2v.phrases.views import Spelling, Tokens
 from fastw2v.system.places import Place
+from fastw2v.vectors.aliases import edits_in
 from fastw2v.word2vec import Word2Vec
 
 _GENSIM_FIELDS = frozenset(
@@ -30,44 +35,73 @@ _GENSIM_FIELDS = frozenset(
     """.split()  # noqa: SIM905
 )
 _PADDING_KEY = "\0"
+_OWN_CLASS = re.compile(rb"(?:\x8c.|\x80.c)fastw2v\b", re.DOTALL)
+_OWN_PICKLE = (
+    "it is a pickle of fastw2v's own model, which `save` does not write: "
+    "open it with pickle.load, or joblib.load, if you trust it"
+)
 
 type Fields = dict[str, Any]
+type SideFile = Callable[[str], Any]
 
 
-def load_gensim(data: bytes, place: Place, mmap: str | None, wanted: type) -> Saveable:
-    """Build the model in a pickle, with the arrays that gensim stored beside it."""
-    return _build(InertUnpickler(data).load(), place.name, place.is_compressed, mmap, wanted)
+def load_gensim(data: bytes, place: Place, mmap: str | None, wanted: type | None) -> Saveable:
+    """Build the model in a pickle, with the arrays that gensim stored beside it.
 
-
-def _build(saved: Any, stem: str, compressed: bool, mmap: str | None, wanted: type) -> Saveable:
-    kind = _kind_of(saved)
-    fields = {name: value for name, value in saved.fields.items() if name in _GENSIM_FIELDS}
-    attributes = {name: value for name, value in saved.fields.items() if name not in fields}
-    model = blank_model(kind, wanted)
-    for name in dict.fromkeys(fields.get("__numpys", ())):
-        if not name.isidentifier():
-            raise ValueError(f"it names a side file {name!r}")
-        array = read_side_file(f"{stem}.{name}", compressed, mmap)
-        (fields if name in _GENSIM_FIELDS else attributes)[name] = array
-    for name in fields.keys() & {"wv", "dv"} if kind != "KeyedVectors" else ():
-        fields[name] = _build(fields[name], f"{stem}.{name}", compressed, mmap, Saveable)
-    if objects := [name for name, value in attributes.items() if isinstance(value, Record)]:
-        message = f"loaded without {', '.join(objects)}: only plain data and arrays are read"
-        warnings.warn(message, stacklevel=5)
-    _CONVERSIONS[kind][1](model, fields)
-    return with_attributes(model, {n: v for n, v in attributes.items() if n not in objects})
-
-
-def _kind_of(saved: Any) -> str:
-    """Know a model by its attributes, as a user's subclass has a name of its own."""
+    If no class is `wanted`, but only word vectors, the model may be of any age.
+    """
+    # The class comes first, so this also knows joblib's files, which the reader cannot finish.
+    if _OWN_CLASS.search(data, 0, 64):
+        raise ValueError(_OWN_PICKLE)
+    saved, side_file = InertUnpickler(data).load(), partial(read_side_file, place, mmap=mmap)
     if not isinstance(saved, Record):
         raise ValueError(f"it is a pickle of a {type(saved).__name__}, not of a gensim model")
+    if not is_old(saved):
+        return _build(saved, side_file, wanted or Saveable)
+    is_table = "window" not in saved.fields and wanted and issubclass(wanted, KeyedVectors)
+    if (wanted is None or is_table) and (table := old_vectors(saved, side_file)) is not None:
+        return table
+    is_phrases = "threshold" in saved.fields
+    remedy = "load and save it with gensim 4" if is_phrases else "load_vectors reads its words"
+    raise ValueError(f"it is from gensim 3 or older; {remedy}")
+
+
+def _build(saved: Record, side_file: SideFile, wanted: type, prefix: str = "") -> Saveable:
+    kind, everything = _kind_of(saved), dict(saved.fields)
+    model = blank_model(kind, wanted)
+    # The list of side files outlives `load`, so a later pickle has it as well as the arrays.
+    for name in dict.fromkeys(everything.get("__numpys", ())):
+        if name not in everything:
+            everything[name] = side_file(prefix + name)
+    fields = {name: value for name, value in everything.items() if name in _GENSIM_FIELDS}
+    attributes = {name: value for name, value in everything.items() if name not in fields}
+    for name in fields.keys() & {"wv", "dv"} if kind != "KeyedVectors" else ():
+        fields[name] = _build(fields[name], side_file, Saveable, f"{prefix}{name}.")
+    if "comment" in fields:
+        attributes["comment"] = fields.pop("comment")
+    expandos = fields["expandos"] = dict(fields.get("expandos", {}))
+    if lost := [*_drop_objects(attributes), *_drop_objects(expandos)]:
+        message = f"loaded without {', '.join(lost)}: only plain data and arrays are read"
+        warnings.warn(message, stacklevel=5)
+    _CONVERSIONS[kind][1](model, fields)
+    return with_attributes(model, attributes)
+
+
+def _drop_objects(values: Fields) -> list[str]:
+    """Remove the values that could not be read whole, and list their names."""
+    names = [name for name, value in values.items() if not is_plain(value)]
+    for name in names:
+        del values[name]
+    return names
+
+
+def _kind_of(saved: Record) -> str:
+    """Know a model by its attributes, as a user's subclass has a name of its own."""
     names = saved.fields.keys()
+    if "fastw2v state" in names:
+        raise ValueError(_OWN_PICKLE)
     if "bucket" in names:
         raise ValueError("it holds a FastText model; export it with wv.save_word2vec_format")
-    is_old = {"index2word", "vocabulary", "docvecs", "common_terms"} & names
-    if is_old and not {"index_to_key", "lifecycle_events"} & names:
-        raise ValueError("it is from gensim 3 or older; load and save it with gensim 4 first")
     for kind, (telltales, _) in _CONVERSIONS.items():
         if telltales <= names:
             return kind
@@ -75,9 +109,18 @@ def _kind_of(saved: Any) -> str:
 
 
 def _convert_vectors(table: KeyedVectors, fields: Fields) -> None:
-    if Record in set(map(type, fields["index_to_key"])):
+    if not is_plain(fields["index_to_key"]):
         raise ValueError("its keys are not plain data")
     table._restore({"vectors_lockf": np.ones(1, np.float32), **fields})
+    edits = edits_in(fields.get("key_to_index", {}), table.index_to_key[: table._filled()])
+    # gensim leaves integer tags out of its mapping, so their absence is no deletion.
+    table._edit(
+        {
+            key: row
+            for key, row in edits.items()
+            if is_plain(key) and not (row is None and isinstance(key, int))
+        }
+    )
 
 
 def _convert_model(model: Word2Vec, fields: Fields) -> None:
@@ -89,7 +132,6 @@ def _convert_model(model: Word2Vec, fields: Fields) -> None:
         | {name: fields[name] or 0 for name in ("seed", "sample")}
         | {"epochs_trained": fields["train_count"] * fields["epochs"]}
     )
-    model.comment = fields.get("comment")
     codes, points, _ = (model.wv.expandos.pop(a, None) for a in ("code", "point", "sample_int"))
     if not len(model.wv):
         return
@@ -98,7 +140,14 @@ def _convert_model(model: Word2Vec, fields: Fields) -> None:
         weights.tree, weights.nodes = _tree(codes, points, fields["syn1"])
     if fields.get("null_word") and _PADDING_KEY in model.wv.key_to_index:
         model.wv = _without_padding(model.wv, weights)
-    model._grow_weights()
+    needed = (model.negative, weights.sampled), (model.hs, weights.nodes)
+    if any(setting > 0 and matrix is None for setting, matrix in needed):
+        weights.padding = None  # The model then has no output weights, and says so when asked.
+        return
+    if weights.padding is None:
+        weights.padding = np.zeros((1, model.wv.vector_size), np.float32)
+    with suppress(ValueError, TypeError):  # A setting that gensim let pass is refused by `train`.
+        model._grow_weights()
 
 
 def _tree(codes: Any, points: Any, weights: Any) -> tuple[Tree, Any]:

@@ -1,14 +1,16 @@
-"""Read what gensim 4 saved, as plain data.
+"""Read what gensim saved, as plain data.
 
 Nothing that the file names is imported or called. The few calls that make arrays and containers
 are carried out by the functions here, and every other object becomes an inert `Record`.
 """
 
+import math
 import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import IO, Any
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,8 @@ from numpy.typing import NDArray
 from fastw2v.formats.arrays import read_array
 from fastw2v.gensim_compat._unpickle import Unpickler
 from fastw2v.system.places import Place
+
+_MOST_EMPTY = 100
 
 
 @dataclass(eq=False)
@@ -27,9 +31,30 @@ class Record:
     module: str = ""
 
 
-def read_side_file(stem: str, compressed: bool, mmap: str | None) -> NDArray[Any]:
-    """Read an array that gensim stored beside its pickle."""
-    with Place(stem + (".npz" if compressed else ".npy")).open() as file:
+def is_plain(value: Any) -> bool:
+    """Tell whether a value was read whole: no record stands in for any part of it."""
+    waiting, seen = [value], set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, Record | _Dtype | _PendingArray):
+            return False
+        has_parts = isinstance(value, list | tuple | set | frozenset | dict) or (
+            isinstance(value, np.ndarray) and value.dtype.kind == "O"
+        )
+        if has_parts and id(value) not in seen:  # A pickle may share a part, or loop.
+            seen.add(id(value))
+            parts = list(value.flat if isinstance(value, np.ndarray) else value)
+            parts += value.values() if isinstance(value, dict) else ()
+            waiting += () if {str, int, float}.issuperset(map(type, parts)) else parts
+    return True
+
+
+def read_side_file(model: Place, name: str, mmap: str | None) -> NDArray[Any]:
+    """Read an array that gensim stored beside its pickle. `name` is such as "wv.vectors"."""
+    if not all(map(str.isidentifier, name.split("."))):
+        raise ValueError(f"it names a side file {name!r}")
+    compressed = model.is_compressed
+    with model.beside(f".{name}.{'npz' if compressed else 'npy'}").open() as file:
         if not compressed:
             return _read_npy(file, mmap)
         with zipfile.ZipFile(file) as archive, archive.open("val.npy") as member:
@@ -54,7 +79,7 @@ class _Dtype:
     code: str
 
     def resolve(self) -> np.dtype[Any] | None:
-        plain = re.fullmatch(r"[<>|=]?(b1|[iu][1248]|f[248]|O[48]|U[1-9]\d{0,6})", self.code)
+        plain = re.fullmatch(r"[<>|=]?(b1|[iu][1248]|f[248]|O[48]|U\d{1,7})", self.code)
         return np.dtype(re.sub(r"O\d", "O", self.code)) if plain else None
 
 
@@ -62,13 +87,24 @@ class _PendingArray:
     """An array whose state is still to come."""
 
 
-def _array(data: Any, description: _Dtype, shape: tuple[int, ...], order: Any) -> Any:
+def _array(
+    data: Any, description: _Dtype, shape: tuple[int, ...], order: Any, axes: Any = None
+) -> Any:
     dtype = description.resolve()
     if dtype is None:
         return Record("ndarray")
     if dtype.kind == "O":
         return np.fromiter(data, object, len(data)).reshape(shape)
-    return np.frombuffer(data, dtype).reshape(shape, order=order).copy()
+    if not dtype.itemsize:  # Empty strings take no bytes, so the shape alone would size them.
+        return np.zeros(shape, "U1") if math.prod(shape) <= _MOST_EMPTY else Record("ndarray")
+    flat = np.frombuffer(data.encode() if type(data) is str else data, dtype)  # Python 2's str.
+    if axes is not None:
+        return flat.reshape(shape).transpose(axes).copy()
+    return flat.reshape(shape, order=order).copy()
+
+
+def _string_dtype(*_: object) -> _Dtype:
+    return _Dtype("O8")  # An array of NumPy's StringDType is pickled as a list, like objects.
 
 
 def _scalar(description: _Dtype, data: bytes) -> Any:
@@ -78,6 +114,7 @@ def _scalar(description: _Dtype, data: bytes) -> Any:
 
 _CALLS: dict[tuple[str, str], Callable[..., Any]] = {
     ("numpy", "dtype"): lambda code, *_: _Dtype(str.__str__(code)),
+    ("numpy", "_convert_to_stringdtype_kwargs"): _string_dtype,
     ("numpy", "_reconstruct"): lambda *_: _PendingArray(),
     ("numpy", "_frombuffer"): _array,
     ("numpy", "scalar"): _scalar,
@@ -119,6 +156,8 @@ class InertUnpickler(Unpickler):
         if type(target) is _Dtype:
             return _Dtype(state[1][:1] + target.code[:10])  # The byte order.
         if type(target) is Record and type(state) is dict:
+            if (target.module, target.kind) == ("uuid", "UUID"):
+                return UUID(int=state["int"])
             target.fields = state
         return target
 

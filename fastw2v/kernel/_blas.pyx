@@ -7,7 +7,7 @@ up to twice as slow, as a tile is too small to repay the copies and BLAS's locks
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport expf, fabsf
 from libc.string cimport memset
-from scipy.linalg.cython_blas cimport saxpy, sdot
+from scipy.linalg.cython_blas cimport blas_int, saxpy, sdot
 
 from fastw2v.kernel._tile cimport (
     MARGIN_LIMIT,
@@ -22,8 +22,8 @@ from fastw2v.system._native cimport CACHE_LINE_FLOATS, prefetch
 
 
 cdef void add_scaled(float *row, const float *change, float scale, int width) noexcept nogil:
-    cdef int stride = 1
-    saxpy(&width, &scale, <float *>change, &stride, row, &stride)
+    cdef blas_int length = width, stride = 1
+    saxpy(&length, &scale, <float *>change, &stride, row, &stride)
 
 
 cdef bint scores_to_gradients(
@@ -47,12 +47,13 @@ cdef bint scores_to_gradients(
 
 cdef bint learn_block(float **x, int m, const Tile *tile, const Step *step) noexcept nogil:
     """Update the outputs for m input rows, and leave the rows' errors at the start of scratch."""
-    cdef int width = step.width, n = tile.output_count, stride = 1, i, j
+    cdef int width = step.width, n = tile.output_count, i, j
+    cdef blas_int length = width, stride = 1
     cdef float *errors = step.scratch
     cdef float *gradients = errors + (MAX_BLOCK_INPUTS + 1) * width
     for i in range(m):
         for j in range(n):
-            gradients[i * n + j] = sdot(&width, x[i], &stride, tile.outputs[j], &stride)
+            gradients[i * n + j] = sdot(&length, x[i], &stride, tile.outputs[j], &stride)
     if not scores_to_gradients(gradients, m, tile, step):
         return False
     memset(errors, 0, m * width * sizeof(float))

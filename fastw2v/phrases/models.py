@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from fastw2v.corpus.encoded import Corpus, Sentences
+from fastw2v.corpus.keys import python_value
 from fastw2v.corpus.sources import Source, check_sentences
 from fastw2v.formats.saving import Saveable
 from fastw2v.phrases import joining
@@ -27,7 +28,8 @@ from fastw2v.phrases.scoring import (
 )
 from fastw2v.phrases.views import CountsView, ScoresView, Spelling, Tokens
 from fastw2v.system.pickling import exported
-from fastw2v.system.places import PathOrFile
+from fastw2v.system.places import PathOrFile, Place
+from fastw2v.system.renamed import renamed
 from fastw2v.system.threads import resolve_workers
 
 logger = logging.getLogger(__name__)
@@ -87,10 +89,10 @@ class PhraseModel(Saveable):
             return PhrasedSentences(self, sentence)
         check_sentences(sentence)
         rest = iter(sentence)
-        first = list(islice(rest, 1))
+        first = list(map(python_value, islice(rest, 1)))
         items = chain(first, rest)
         if not first or isinstance(first[0], str | bytes) or not isinstance(first[0], Iterable):
-            tokens = list(items)
+            tokens = list(map(python_value, items))
             return self._matcher_for(tokens).trie.merge(tokens)
         if rest is sentence:
             return self.merge_each(items)
@@ -161,7 +163,7 @@ class PhraseModel(Saveable):
         if scoring is not None:
             model.scoring = resolve_scorer(scoring)
         elif isinstance(model, Phrases) and model.scoring is None:
-            raise ValueError(f"{fname} was saved with a custom scorer: pass it as scoring=")
+            raise ValueError(f"{Place(fname)} was saved with a custom scorer: pass it as scoring=")
         return model
 
     def _accepted(self) -> dict[Tokens, float]:
@@ -200,6 +202,7 @@ class PhraseModel(Saveable):
 
 
 @exported
+@renamed(common_terms="connector_words")
 class Phrases(PhraseModel):
     """Counts neighbouring words, and joins the pairs that score above a threshold.
 
@@ -283,11 +286,14 @@ class Phrases(PhraseModel):
     def add_vocab(self, sentences: Sentences) -> None:
         """Count more `sentences`."""
         corpus = Corpus(sentences, workers=self.workers)
-        self._uncompiled = 0
+        self._uncompiled, floor = 0, self.min_reduce
         try:
             self._counts.add(corpus, self.connector_words, self.max_vocab_size)
         finally:
             self._forget(*_CACHES)
+        if self.min_reduce > floor:
+            message = "past max_vocab_size=%s, the counts below %d were forgotten"
+            logger.warning(message, self.max_vocab_size, self.min_reduce)
         logger.info("counted %d tokens into %s", len(corpus.tokens), self)
 
     def freeze(self) -> FrozenPhrases:

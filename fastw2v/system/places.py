@@ -219,6 +219,12 @@ class Place:
         return compression_wrapper(file, mode, self._compression)
 
 
+def check_distinct(first: Place, second: Place) -> None:
+    """Refuse to write two results to one file."""
+    if first.identity(to_write=True) == second.identity(to_write=True) is not None:
+        raise ValueError(f"{second} is named for two results: write to another file")
+
+
 def _path_of(file_url: str) -> str:
     """Read a `file://` name as the standard does or, for `file://a/b`, as smart_open does."""
     rest = file_url[len("file://") :]

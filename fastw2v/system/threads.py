@@ -1,11 +1,13 @@
 """The one way in which work is run on threads.
 
 No thread outlives the call that started it, so nothing is left to break at exit or after a fork.
-`ThreadPoolExecutor` is not used, as it refuses work once the interpreter has begun to exit.
+`ThreadPoolExecutor` is not used, as it refuses work once the interpreter has begun to exit. The
+threads of a daemon thread are daemons too, so they do not hold up the exit.
 """
 
 import operator
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,23 +17,29 @@ from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Any, Self
 
-lazy from threadpoolctl import threadpool_limits
+from fastw2v.system import blas
+from fastw2v.system.blas import single_threaded_blas as single_threaded_blas
+from fastw2v.system.quota import cores_in_quota
 
 MAX_WORKERS = 4096
 _POLL_SECONDS = 0.1
-# Overlapping limits on BLAS would restore each other's value, so only the first is applied.
-_blas_lock = threading.Lock()
-_blas_limits: list[Any] = []
 
 
 def resolve_workers(workers: int | None = None) -> int:
     """Turn a `workers=` argument into a thread count; None and -1 mean every usable core."""
     if workers is None or workers == -1:
-        return os.process_cpu_count() or 1
+        cores = min(os.process_cpu_count() or 1, MAX_WORKERS)
+        quota = cores_in_quota()
+        return cores if quota is None or _is_count_chosen() else min(cores, quota)
     count = operator.index(workers)
     if not 1 <= count <= MAX_WORKERS:
         raise ValueError(f"workers must be 1 to {MAX_WORKERS}, or -1 for all cores; got {count}")
     return count
+
+
+def _is_count_chosen() -> bool:
+    """Tell whether the user has told Python how many cores there are."""
+    return str(sys._xoptions.get("cpu_count", os.environ.get("PYTHON_CPU_COUNT"))).isdecimal()
 
 
 class Crew:
@@ -62,7 +70,8 @@ class Crew:
         self._tasks.put((future, work, arguments))
         if len(self._threads) < self.size:
             # Listed before it starts, in case Ctrl-C arrives meanwhile.
-            self._threads.append(threading.Thread(target=self._serve, name="fastw2v"))
+            limited = blas.per_thread_limits.get()
+            self._threads.append(threading.Thread(None, self._serve, "fastw2v", [limited]))
             self._threads[-1].start()
         return future
 
@@ -95,7 +104,8 @@ class Crew:
                 yield result(running.popleft())
         yield from map(result, running)
 
-    def _serve(self) -> None:
+    def _serve(self, limited: Iterable[Any]) -> None:
+        blas.limit(limited)
         for future, work, arguments in iter(self._tasks.get, None):
             if not self._is_leaving and future.set_running_or_notify_cancel():
                 try:
@@ -110,16 +120,3 @@ def map_in_threads[J, T](work: Callable[[J], T], jobs: Iterable[J], workers: int
     first = list(islice(jobs, 2))
     with Crew(workers) as crew:
         yield from (map if workers == 1 or len(first) < 2 else crew.map)(work, chain(first, jobs))
-
-
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """Stop BLAS from starting threads of its own under each of ours."""
-    with _blas_lock:
-        _blas_limits.append(None if _blas_limits else threadpool_limits(1, "blas"))
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            if (limit := _blas_limits.pop()) is not None:
-                limit.restore_original_limits()

@@ -12,6 +12,7 @@ lazy from smart_open.transport import get_transport
 
 _WEB_SCHEMES = ("http", "https")
 _LOGIN = re.compile(r"(?<=://)(?:[^/@:]*:(?!\d+/).*|[^/]*)@")  # A password may hold a slash.
+_QUERY = re.compile(r"(/[^\s'\"?/]*)\?[^\s'\"]*=[^\s'\"]*")  # Also that of a redirection.
 # Each service's library has an exception of its own for this, so only the wording is common.
 _ABSENCE = re.compile(r"\b404\b|NoSuchKey|BlobNotFound|FileNotFound")
 
@@ -23,14 +24,13 @@ def without_secrets(url: str) -> str:
 
 def scrubbed(text: str, url: str) -> str:
     """Remove the secrets of `url` from a text, which may quote them in part or re-encoded."""
-    address, _, query = url.partition("?")
     text = text.replace(url, without_secrets(url))
-    if login := _LOGIN.search(address):
+    if login := _LOGIN.search(url.partition("?")[0]):
         text = text.replace(login[0], "")
         secret = login[0][:-1].split(":", 1)[-1]
         for form in {secret, quote(secret), unquote(secret)} - {""}:
             text = re.sub(rf"(?<!\w){re.escape(form)}(?!\w)", "***", text)
-    return re.sub(r"\?[^\s'\"]+", "", text) if query else text
+    return _QUERY.sub(r"\1", text)
 
 
 @contextmanager

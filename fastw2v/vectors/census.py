@@ -1,12 +1,11 @@
 """The kinds of key that a table has. They decide what an integer or a tuple means in it."""
 
 import copy
-from collections import Counter
 from typing import Any
 
-# What word2vec.c and GloVe add to any vocabulary, even one of ids.
-_MARKERS = frozenset({"</s>", "<unk>"})
-_SHARE_OF_IDS = 0.9  # It leaves room for a few keys such as "PAD".
+from fastw2v.corpus.keys import MARKERS
+
+_MARGIN = 10  # By which ids must outnumber any other strings, such as "PAD" or a code like "B17".
 
 
 class Census:
@@ -15,35 +14,24 @@ class Census:
     def __init__(self) -> None:
         self.seen = 0
         self.types: set[type] = set()
-        self._strings = Counter[bool]()  # By whether they are all digits.
+        self.is_text = True  # Every key is a string. Only then can an integer be a row.
+        self.is_spelled_ids = False  # They are integers that a text file has turned into strings.
+        self._ids = self._words = 0  # Strings that spell integers, and the others.
         self._spellings: dict[str, Any] = {}
         self._spelled = 0
 
-    def copy(self) -> Census:
-        """Return a census that can count on without changing this one."""
-        census = copy.copy(self)
-        census.types, census._strings = self.types.copy(), self._strings.copy()
-        return census
-
-    def count(self, keys: list[Any]) -> None:
-        """Count the table's next keys."""
-        types = set(map(type, keys))
+    def with_more(self, keys: list[Any]) -> Census:
+        """Return the census after the table's next keys. Threads may still be reading this one."""
+        types = {str if issubclass(kind, str) else kind for kind in set(map(type, keys))}
         strings = keys if types == {str} else [key for key in keys if isinstance(key, str)]
-        digits = sum(map(str.isdecimal, strings))
-        self._strings[True] += digits
-        self._strings[False] += len(strings) - digits - len(_MARKERS.intersection(strings))
-        self.types |= {str if issubclass(kind, str) else kind for kind in types}
-        self.seen += len(keys)
-
-    @property
-    def is_text(self) -> bool:
-        """Whether every key is a string. Only then can an integer be a row."""
-        return self.types <= {str}
-
-    @property
-    def is_spelled_ids(self) -> bool:
-        """Whether the keys are integers that a text file has turned into strings."""
-        return self.is_text and self._strings[True] > _SHARE_OF_IDS * self._strings.total()
+        ids = sum([string.removeprefix("-").isdecimal() for string in strings])
+        new = copy.copy(self)
+        new.seen, new.types = self.seen + len(keys), self.types | types
+        new._ids += ids
+        new._words += len(strings) - ids - sum(marker in strings for marker in MARKERS)
+        new.is_text = new.types <= {str}
+        new.is_spelled_ids = new.is_text and new._ids > (new._words and new._words + _MARGIN)
+        return new
 
     def has_keys_like(self, value: tuple[Any, ...] | frozenset[Any]) -> bool:
         """Tell whether a tuple, or a frozenset, may be one of the keys."""
@@ -58,7 +46,7 @@ class Census:
             self._spelled = self.seen
         if word in self._spellings:
             return self._spellings[word]
-        is_id = int in self.types and not self._strings[True] and _is_integer(word)
+        is_id = int in self.types and not self._ids and _is_integer(word)
         return int(word) if is_id else word
 
 

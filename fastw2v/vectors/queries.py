@@ -5,6 +5,7 @@ import operator
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from importlib.util import find_spec
+from numbers import Real
 from typing import Any, Protocol, overload
 
 import numpy as np
@@ -13,7 +14,7 @@ lazy from ot import emd2
 lazy from scipy.spatial.distance import cdist
 
 from fastw2v.vectors.search import Array, best, cosine, cosines, nearest, unit
-from fastw2v.vectors.table import KEY_TYPES, Key, VectorTable
+from fastw2v.vectors.table import Key, VectorTable
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class SearchableTable(VectorTable):
 
     def similarity(self, w1: Key, w2: Key) -> np.float32:
         """Return the cosine similarity of the keys `w1` and `w2`; 0 if either vector is zero."""
+        self._check_trained()
         return cosine(self[w1], self[w2])
 
     def distance(self, w1: Key, w2: Key) -> np.float32:
@@ -53,8 +55,12 @@ class SearchableTable(VectorTable):
 
     def distances(self, word_or_vector: Term, other_words: Iterable[Key] = ()) -> Array:
         """Return the cosine distances from `word_or_vector` to `other_words`, or to every key."""
-        asked = word_or_vector
-        vector = self.get_vector(asked) if isinstance(asked, KEY_TYPES) else np.asarray(asked)
+        self._check_trained()
+        asked: Any = word_or_vector
+        if isinstance(asked, np.ndarray):
+            vector = self._checked(asked)
+        else:
+            vector = self.get_vector(asked) if self._is_one_key(asked) else np.asarray(asked)
         others = _listed(other_words, "other_words")
         return 1 - cosines(self[others] if others else self._keyed_vectors(), vector)
 
@@ -71,6 +77,7 @@ class SearchableTable(VectorTable):
         `pre_normalize` scales the keys' vectors to length 1 first, and `post_normalize` the mean.
         Unknown keys are left out, or raise KeyError if not `ignore_missing`.
         """
+        self._check_trained()
         terms = _listed(keys, "keys")
         if not terms:
             raise ValueError("cannot take the mean of no keys")
@@ -80,6 +87,8 @@ class SearchableTable(VectorTable):
         given = [i for i, term in enumerate(terms) if isinstance(term, np.ndarray)]
         named = [i for i, term in enumerate(terms) if not isinstance(term, np.ndarray)]
         known = [i for i in named if not ignore_missing or terms[i] in self]
+        if len(known) < len(named):
+            self._refuse_ambiguous(terms[i] for i in named)
         vectors, used = self._vectors_of(terms[i] for i in known), factors[known]
         mean = used @ (unit(vectors) if pre_normalize else vectors)
         total = np.abs(used).sum()
@@ -115,6 +124,7 @@ class SearchableTable(VectorTable):
         """Return the `topn` (key, similarity) pairs nearest to `positive` less `negative`.
 
         Each side is a key, a vector, or a list of keys, vectors and (key or vector, weight) pairs.
+        An array of integers is a list of keys.
         The keys given are left out of the result. Only the rows from `clip_start` to `clip_end`,
         or the first `restrict_vocab`, are searched. `topn=None` returns the similarities of all
         those rows. An `indexer` is asked instead, if one is given.
@@ -158,6 +168,7 @@ class SearchableTable(VectorTable):
         self, keys: Iterable[Term], topn: int = 10, restrict_vocab: int | None = None
     ) -> list[Neighbours]:
         """Return neighbours for each of `keys`, or vectors, all at once. See `most_similar`."""
+        self._check_trained()
         terms = _listed(keys, "keys")
         topn = operator.index(topn)
         named = [term for term in terms if not isinstance(term, np.ndarray)]
@@ -191,15 +202,18 @@ class SearchableTable(VectorTable):
         self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Neighbours | Array:
         """Return the neighbours of a `vector`. See `most_similar`."""
-        return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
+        floats = np.asarray(vector, np.result_type(np.asarray(vector), np.float32))
+        return self.similar_by_key(floats, topn, restrict_vocab)
 
     def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Any:
         """Return the key of `keys_list` that is most similar to `key1`."""
+        self._check_trained()
         keys = _listed(keys_list, "keys_list")
         return keys[np.nanargmax(cosines(self[keys], self.get_vector(key1)))]
 
     def closer_than(self, key1: Key, key2: Key) -> list[Any]:
         """Return the keys that are closer to `key1` than `key2` is."""
+        self._check_trained()
         scores = cosines(self._keyed_vectors(), self.get_vector(key1))
         closer = scores > scores[self.get_index(key2)]
         closer[self.get_index(key1)] = False
@@ -254,13 +268,48 @@ class SearchableTable(VectorTable):
         return float(emd2(*masses, cdist(*points), numItermax=10**8))
 
     def _known(self, words: Iterable[Key]) -> list[Any]:
+        self._check_trained()
         words = _listed(words, "the words")
-        known = [word for word in words if word in self]
+        known = self._present(words)
         if len(known) < len(words):
             logger.info("left out %d words that have no vector", len(words) - len(known))
         return known
 
+    def _is_vector(self, array: Array) -> bool:
+        """Tell a vector from an array of keys. Integers are keys, unless the table holds such."""
+        return array.ndim == 1 and (array.dtype.kind == "f" or array.dtype == self.vectors.dtype)
+
+    def _is_one_term(self, value: Any) -> bool:
+        """Tell a key or a vector from a collection of them."""
+        if isinstance(value, np.ndarray):
+            return self._is_vector(value)
+        if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], np.ndarray):
+            return False
+        return type(value) is str or (type(value) is not list and self._is_one_key(value))
+
+    def _weighted(self, item: Any, sign: float) -> tuple[Any, float]:
+        """Tell a key or a vector from a pair of one and its weight. A known key is that key."""
+        if type(item) is str or isinstance(item, np.ndarray):
+            return item, sign
+        if self._is_one_term(item):
+            is_pair = isinstance(item, tuple) and len(item) == 2 and isinstance(item[1], Real)
+            if not is_pair or item in self.key_to_index or not self._is_weighted_key(*item):
+                return item, sign
+        match list(item):
+            case [term, Real() as weight]:
+                return term, float(weight)
+        raise KeyError(f"Key '{item}' not present, and it is no (key, weight) pair")
+
+    def _is_weighted_key(self, key: Key, weight: float) -> bool:
+        """Tell ("a", 0.5) from an unknown tuple key. (3, 4) may well be one, so it is no pair."""
+        return key in self.key_to_index and (isinstance(key, tuple) or isinstance(weight, float))
+
     def _checked(self, vector: Array) -> Array:
+        if vector.ndim == 1 and not self._is_vector(vector):
+            raise TypeError(
+                f"an array of {vector.dtype} is keys, where one key or vector belongs: "
+                "pass array.astype(float) for a vector, or the array in place of the whole list"
+            )
         if vector.shape != self.vectors.shape[1:]:
             size = self.vectors.shape[-1]
             raise ValueError(f"expected a vector of size {size}, got shape {vector.shape}")
@@ -268,12 +317,13 @@ class SearchableTable(VectorTable):
 
     def _terms(self, positive: Any, negative: Any) -> tuple[list[tuple[Array, float]], set[int]]:
         """Return a query's vectors with their weights, and the rows of the keys among them."""
+        self._check_trained()
         terms, rows = [], set()
         for side, sign in (positive, 1.0), (negative, -1.0):
             if side is None:
                 continue
-            for item in [side] if _is_one_term(side) else side:
-                term, weight = (item, sign) if _is_one_term(item) else item
+            for item in [side] if self._is_one_term(side) else side:
+                term, weight = self._weighted(item, sign)
                 if isinstance(term, np.ndarray):
                     terms.append((self._checked(term), weight))
                 else:
@@ -299,14 +349,8 @@ class SearchableTable(VectorTable):
         return [(keys[row], score) for row, score in found if row >= 0 and row not in given][:topn]
 
 
-def _is_one_term(value: object) -> bool:
-    """Tell a key or a vector from a collection of them."""
-    if isinstance(value, np.ndarray):
-        return value.ndim == 1 and value.dtype.kind not in "OU"
-    return isinstance(value, KEY_TYPES)
-
-
 def _listed(keys: Iterable[Any], name: str) -> list[Any]:
-    if isinstance(keys, str):
-        raise TypeError(f"{name} must be a list, not a str: pass [key] or text.split()")
+    if isinstance(keys, str | bytes):
+        kind = type(keys).__name__
+        raise TypeError(f"{name} must be a list, not a {kind}: pass [key] or text.split()")
     return list(keys)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.system.threads import Crew, resolve_workers, single_threaded_blas
+from fastw2v.system.blas import single_threaded_blas
+from fastw2v.system.threads import Crew, resolve_workers
 from fastw2v.vectors import _search
 
 type Array = NDArray[Any]

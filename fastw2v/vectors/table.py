@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from fastw2v.corpus._lexicon import rows_of
 from fastw2v.corpus.keys import plain_keys, python_value
 from fastw2v.system.renamed import Removed
+from fastw2v.vectors.aliases import Edits, apply_edits, edits_in
 from fastw2v.vectors.census import Census
 from fastw2v.vectors.search import Array, lengths, unit
 
@@ -89,6 +90,16 @@ class VectorTable:
         """The row of each key, worked out when it is first needed."""
         return dict(zip(self._keys, range(self._filled()), strict=False))
 
+    def _edits(self) -> Edits:
+        """Return what a user has changed in `key_to_index`."""
+        if "key_to_index" not in vars(self):
+            return {}
+        return edits_in(self.key_to_index, list(self._keys[: self._filled()]))
+
+    def _edit(self, edits: Edits) -> None:
+        if edits:
+            apply_edits(self.key_to_index, edits, self._filled())
+
     def _filled(self) -> int:
         """Count the rows that have a key; the constructor's `count` leaves None in the rest."""
         if len(self._keys) and self._keys[-1] is None:
@@ -106,10 +117,8 @@ class VectorTable:
 
     def _census(self) -> Census:
         if self._counted.seen != (filled := self._filled()):
-            # Threads may ask at once, so a census is never changed after it is shared.
-            census = self._counted.copy() if self._counted.seen < filled else Census()
-            census.count(self._keys[census.seen : filled])
-            self._counted = census
+            census = self._counted if self._counted.seen < filled else Census()
+            self._counted = census.with_more(self._keys[census.seen : filled])
         return self._counted
 
     def _check_trained(self) -> None:
@@ -156,6 +165,14 @@ class VectorTable:
                 f'{key} is ambiguous, as the keys are strings of digits: write wv["{key}"] for '
                 f"the key, wv.vectors[{key}] for the row, or load the vectors with key_type=int"
             )
+
+    def _present(self, keys: Iterable[Key]) -> list[Any]:
+        """Leave out the unknown keys. An ambiguous integer is an error, and not merely unknown."""
+        listed = list(keys)
+        present = [key for key in listed if key in self]
+        if len(present) < len(listed):
+            self._refuse_ambiguous(map(python_value, listed))
+        return present
 
     def _is_one_key(self, value: Any) -> bool:
         """Tell a key from a collection of keys. A tuple is a key where tuples are keys."""
@@ -309,7 +326,9 @@ class VectorTable:
         self.vectors = np.concatenate([kept, fresh], dtype=kept.dtype)
         if len(self.vectors_lockf) > 1:
             self.vectors_lockf = self._grown("vectors_lockf", self.vectors_lockf, len(self), 1)
+        aliases: Edits = {key: row for key, row in self._edits().items() if row is not None}
         self.index_to_key = self._keys
+        self._edit(aliases)
         self.allocate_vecattrs()
 
     def allocate_vecattrs(
@@ -352,7 +371,10 @@ class VectorTable:
         self.expandos = {name: values[rows] for name, values in self.expandos.items()}
         if len(self.vectors_lockf) > 1:
             self.vectors_lockf = self.vectors_lockf[rows]
+        edits = self._edits()
         self.index_to_key = [self._keys[row] for row in rows.tolist()]
+        moved: dict[Any, int] = {old: new for new, old in enumerate(rows.tolist())} if edits else {}
+        self._edit({key: moved.get(row) for key, row in edits.items()})
 
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
@@ -361,9 +383,10 @@ class VectorTable:
 
         `allow_inference` has no meaning here.
         """
-        known = [key for key in dict.fromkeys(keys) if key in self]
+        known = list(dict.fromkeys(plain_keys(self._present(keys))))
         rows = [self.get_index(key) for key in known]
         table = self.from_arrays(known, self[known])
+        table._tokenized, table._untrained = self._tokenized, self._untrained
         for name, values in self.expandos.items():
             table.expandos[name] = values[rows] if copy_vecattrs else np.zeros_like(values[rows])
         return table

@@ -43,7 +43,7 @@ def test_phrases_keeps_the_lines(folder, flags, line):
         ("-train absent.txt -output no/out.txt", "no/out.txt"),
         ("-train in.txt -output in.txt -threshold 3 2 --passes 3", "each of 3 passes"),
         ("-train in.txt -output in.txt -threshold 3 0", "positive"),
-        ("-train in.txt -output in.txt --encoding klingon", "klingon"),
+        ("-train in.txt -output out.txt --encoding klingon", "klingon"),
     ],
 )
 def test_a_mistake_in_phrases_is_one_line(folder, capsys, flags, cause):

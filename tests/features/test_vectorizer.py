@@ -1,4 +1,7 @@
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -10,6 +13,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks, get_tags
 
 from fastw2v import ContextVectorizer, KeyedVectors, MWEMatcher, context_vectors
 
@@ -27,6 +31,63 @@ def test_rows_are_those_of_context_vectors(options):
     assert_array_equal(vectorizer.transform(X), expected)
     assert_array_equal(clone(vectorizer).fit_transform(np.array(X, object)), expected)
     assert len(vectorizer.get_feature_names_out()) == 4
+
+
+def test_pandas_output_is_a_frame_with_the_inputs_index():
+    frame = pd.DataFrame(X, columns=["tokens", "focus"], index=range(100, 112))
+    vectorizer = clone(ContextVectorizer(WV).set_output(transform="pandas"))
+    rows = vectorizer.fit_transform(frame)
+    assert rows.index.equals(frame.index)
+    assert list(rows.columns) == [f"contextvectorizer{column}" for column in range(4)]
+    assert_array_equal(rows, ContextVectorizer(WV).transform(X))
+    assert_array_equal(vectorizer.transform(X), rows)
+
+
+def test_the_tags_are_true():
+    tags = get_tags(ContextVectorizer(WV))
+    assert (tags.requires_fit, tags.input_tags.two_d_array) == (False, False)
+    assert "float64" not in tags.transformer_tags.preserves_dtype
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_do_not_raise_errors_in_init_or_set_params",
+        "check_estimator_cloneable",
+        "check_estimator_repr",
+        "check_estimator_tags_renamed",
+        "check_get_params_invariance",
+        "check_mixin_order",
+        "check_no_attributes_set_in_init",
+        "check_parameters_default_constructible",
+        "check_set_params",
+        "check_valid_tag_types",
+    ],
+)
+def test_scikit_learns_checks_that_need_no_matrix(check):
+    """Its other checks feed an estimator numbers. The next test asks the same of text."""
+    assert getattr(estimator_checks, check)("ContextVectorizer", ContextVectorizer(WV)) is None
+
+
+def test_a_row_depends_on_its_instance_alone():
+    vectorizer = ContextVectorizer(WV, matcher=MATCHER)
+    before, rows = vars(vectorizer).copy(), vectorizer.transform(X)
+    assert vectorizer.fit(X, Y) is vectorizer
+    assert_array_equal(vectorizer.fit_transform(X[::-1]), rows[::-1])
+    assert_array_equal(vectorizer.transform(X[1:2]), rows[1:2])
+    assert_array_equal(pickle.loads(pickle.dumps(vectorizer)).transform(X), rows)
+    assert vars(vectorizer) == before
+
+
+@pytest.mark.parametrize("kind", [fastw2v.Word2Vec, fastw2v.Doc2Vec])
+@pytest.mark.parametrize("has_vocabulary", [False, True])
+def test_an_untrained_model_is_an_error(kind, has_vocabulary):
+    model = kind(vector_size=4, min_count=1)
+    if has_vocabulary:
+        model.build_vocab(fastw2v.Corpus(tokens for tokens, _ in X))
+    for vectors in model, model.wv:
+        with pytest.raises(RuntimeError, match=r"train|build_vocab"):
+            ContextVectorizer(vectors, "window").fit(X)
 
 
 def test_clones_share_the_vectors():

@@ -164,7 +164,7 @@ def test_spaced_keys_are_read_and_the_first_of_a_repeat_wins(path):
     assert wv.vectors.tolist() == [[1, 2], [3, 4], [7, 8]]
 
 
-@pytest.mark.parametrize("keys", [["a b", "c"], ["a\n", "c"], ["", "c"], [1, "1"]])
+@pytest.mark.parametrize("keys", [["a ", "c"], ["a\n", "c"], ["a\t1", "c"], [1, "1"]])
 def test_keys_that_would_not_read_back_are_refused(path, keys):
     with pytest.raises(ValueError, match="native format"):
         KeyedVectors.from_arrays(keys, VECTORS[:2]).save_word2vec_format(path)

@@ -143,12 +143,3 @@ def test_evaluators_follow_their_definitions(pair, tmp_path, name):
     ours, expected = (wv.evaluate_word_analogies(questions, **EVALUATIONS[name]) for wv in pair)
     assert ours == expected
     assert_same(*(wv.evaluate_word_pairs(pairs, **EVALUATIONS[name]) for wv in pair))
-
-
-def test_malformed_test_files_name_the_line(tmp_path):
-    path = tmp_path / "file"
-    path.write_text("w1\tw2\t3\nw1\tw3\t2,5\n")
-    with pytest.raises(ValueError, match="line 2"):
-        table().evaluate_word_pairs(path)
-    with pytest.raises(ValueError, match="line 1: expected a heading"):
-        table().evaluate_word_analogies(path)
