@@ -10,6 +10,8 @@ from fastw2v.system.places import Place, StrPath
 
 # A field as a spreadsheet quotes it. A quotation mark that is a token has a space after it.
 _QUOTED = re.compile(r'"(?! )(?:[^"]|"")*"')
+_TEXT_NAMES = {"text", "tokens", "sentence"}
+_FOCUS_NAMES = {"focus", "position"}
 
 
 class Instance(NamedTuple):
@@ -46,6 +48,9 @@ def read_instances(
         if not width:
             width, used = len(fields), _used_columns(fields)
             if header:
+                if text_column == -1 and focus_column in (-2, None):  # The caller chose none.
+                    text_column = _named(fields, _TEXT_NAMES, -1)
+                    focus_column = focus_column and _named(fields, _FOCUS_NAMES, -2)
                 continue
         try:
             if len(fields) != width:
@@ -55,6 +60,12 @@ def read_instances(
             yield _instance(fields[:used], text_column, focus_column)
         except ValueError as error:
             raise ValueError(f"{Place(path)}, line {number}: {error}") from None
+
+
+def _named(header: list[str], names: set[str], default: int) -> int:
+    """Find the column that has one of some names, if just one has."""
+    found = [at for at, name in enumerate(header) if name.strip().lower() in names]
+    return found[0] if len(found) == 1 else default
 
 
 def _used_columns(fields: list[str]) -> int:
@@ -92,6 +103,6 @@ def _instance(fields: list[str], text_column: int, focus_column: int | None) -> 
             f"the focus {position[:40]!r} is not a token's position; "
             "is this a header (--header), or the wrong column (--focus-column)?"
         )
-    if tokens and not 0 <= focus < len(tokens):
+    if not 0 <= focus < max(len(tokens), 1):
         raise ValueError(f"focus {focus} is outside its {len(tokens)} tokens, counted from 0")
     return Instance(tokens, focus, fields)

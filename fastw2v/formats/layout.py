@@ -82,11 +82,15 @@ def _names_columns(line: bytes, row: bytes, no_header: bool) -> bool:
         return False
     if not any(map(is_number, names)):
         return size > 1
-    is_counting = names[-size:] == [b"%d" % column for column in range(size)]
+    columns, is_tabbed = names[-size:], line.count(b"\t") >= size
+    is_counting = all(map(is_number, columns)) and list(map(float, columns)) == list(range(size))
     if not is_counting or any(map(_WHOLE.fullmatch, FIELD.findall(row)[-size:])):
         return False
-    if size > 2 or b"\t" in line or len(names) == size:
-        return True
+    if all(map(_WHOLE.fullmatch, columns)):
+        if size > 2 or is_tabbed or len(names) == size:
+            return True
+    elif not is_tabbed:
+        return False
     if no_header:
         return False
     raise ValueError(

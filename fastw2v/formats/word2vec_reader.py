@@ -3,7 +3,7 @@
 import codecs
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import IO
@@ -17,6 +17,7 @@ from fastw2v.formats.arrays import bytes_left
 from fastw2v.formats.errors import TruncatedFileError
 from fastw2v.formats.layout import ENCODING_ADVICE, FIELD, HEADER, LINE, layout_of
 from fastw2v.formats.spelling import MAX_KEY_BYTES, is_number
+from fastw2v.formats.spreadsheets import as_tabbed, spreadsheet_delimiter
 from fastw2v.system.threads import map_in_threads, resolve_workers
 from fastw2v.vectors.search import Array
 from fastw2v.vectors.table import MAX_VECTOR_SIZE
@@ -57,6 +58,9 @@ class VectorReader:
             texts = codecs.iterdecode(chain([start], self._chunks), encoding, errors)
             self._chunks, self._encoding, start = map(str.encode, texts), "utf-8", b""
         start = self._first_lines(start)
+        if not binary and (delimiter := spreadsheet_delimiter(start)):
+            self._chunks = as_tabbed(_whole_lines(chain([start], self._chunks)), delimiter)
+            start, self._recoded = self._first_lines(b""), True
         self.count, self.size, skipped = layout_of(start, no_header, has_keys)
         self._lines_read, self._start = len(start[:skipped].splitlines()), start[skipped:]
         header = self.count is not None
@@ -163,25 +167,13 @@ class VectorReader:
             return keys, out[:rows], lines, block[used:]
 
         threads = min(resolve_workers(), MAX_THREADS)
-        for keys, vectors, lines, unread in map_in_threads(parse, self._whole_lines(), threads):
+        blocks = _whole_lines(chain([self._start], self._chunks))
+        for keys, vectors, lines, unread in map_in_threads(parse, blocks, threads):
             yield keys, vectors
             self._lines_read += lines
             if unread:
                 line = unread.splitlines()[0]
                 raise ValueError(f"line {self._lines_read + 1:,} {self._fault(line)}")
-
-    def _whole_lines(self) -> Iterator[bytes]:
-        rest = b""
-        for chunk in chain([self._start], self._chunks):
-            # A CR at the very end may be the first half of a CRLF.
-            cut = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
-            if cut:
-                yield b"".join([rest, memoryview(chunk)[:cut]])
-                rest = b""
-            rest += chunk[cut:]
-            _check_line_length(rest)
-        if rest:
-            yield rest
 
     def _fault(self, line: bytes) -> str:
         """Say what is wrong with a line that the parser refused."""
@@ -212,6 +204,20 @@ class VectorReader:
             keys = _drop_repeats(keys, matrix)
         matrix.resize((len(keys), self.size), refcheck=False)
         return keys, matrix
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        # A CR at the very end may be the first half of a CRLF.
+        cut = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        if cut:
+            yield b"".join([rest, memoryview(chunk)[:cut]])
+            rest = b""
+        rest += chunk[cut:]
+        _check_line_length(rest)
+    if rest:
+        yield rest
 
 
 def _drop_repeats(keys: list[str], matrix: Array) -> list[str]:

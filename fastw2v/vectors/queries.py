@@ -285,7 +285,7 @@ class SearchableTable(VectorTable):
             return self._is_vector(value)
         if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], np.ndarray):
             return False
-        return type(value) is str or (type(value) is not list and self._is_one_key(value))
+        return type(value) is str or self._is_one_key(value)
 
     def _weighted(self, item: Any, sign: float) -> tuple[Any, float]:
         """Tell a key or a vector from a pair of one and its weight. A known key is that key."""

@@ -47,6 +47,7 @@ def _question(line: str) -> Question | None:
         words = cells_of(line, delimiter)
         # A comma among words that spaces separate, as in "1,000", is part of its word.
         has_spaces = delimiter in (";", ",") and any(" " in word for word in words)
-        if len(words) == 4 and all(words) and not (has_spaces and len(line.split()) == 4):
+        is_prose = has_spaces and (len(line.split()) == 4 or f"{delimiter} " in line)
+        if len(words) == 4 and all(words) and not is_prose:
             return tuple(words)
     return None

@@ -61,7 +61,9 @@ class _Table:
 
     def pairs(self, rating_column: str | int | None) -> tuple[list[tuple[str, str]], list[float]]:
         first, second = self._words
-        after = [at for at in self._numeric if at > second] or self._numeric
+        after = [at for at in self._numeric if at > second]
+        # A column before the words may only number the rows, so it must be named as the rating.
+        after = after or [at for at in self._numeric if _RATING_NAME.search(self._name(at))]
         if not after:
             raise ValueError(f"no column holds ratings: {self._listing(None)}")
         start = next(
@@ -105,7 +107,8 @@ class _Table:
         return first, second
 
     def _name(self, column: int) -> str:
-        return next(row for row in self._rows if len(row.cells) >= self._width).cells[column]
+        full = (row for row in self._rows if len(row.cells) >= self._width and all(row.cells[1:]))
+        return next((row.cells[column] for row in full), "")
 
     def _header(self, above: list[_Row], rating: int) -> list[str]:
         """Find the columns' names among the rows above the data. None of those may be a pair."""
@@ -113,16 +116,16 @@ class _Table:
         header: list[str] = []
         for row in above:
             pair, is_full = [row.cell(at) for at in self._words], len(row.cells) >= self._width
-            has_no_name = is_full and _NO_NAME.fullmatch(row.cell(rating))
+            has_no_name = is_full and any(pair) and _NO_NAME.fullmatch(row.cell(rating))
             recurs = (
                 all(pair) and words.issuperset(pair) and not _RATING_NAME.match(row.cell(rating))
             )
             is_late = (
                 self._delimiter and all(pair) and (header or (not is_full and row is above[-1]))
             )
-            if has_no_name or recurs or is_late:
+            if has_no_name or recurs or is_late or row.line.count('"') % 2:
                 raise _malformed(row)
-            header = row.cells if is_full else header
+            header = row.cells if is_full and all(pair) else header
         return header
 
     def _rating_column(self, header: list[str], after: list[int], asked: str | int | None) -> int:
@@ -166,7 +169,7 @@ def _number(cell: str) -> float | None:
 
 
 def _is_rated(row: _Row) -> bool:
-    return len(row.cells) > 2 and any(_number(cell) is not None for cell in row.cells[2:])
+    return len(row.cells) > 2 and any(_number(cell) is not None for cell in row.cells)
 
 
 def _is_numeric(column: tuple[str, ...]) -> bool:

@@ -1,6 +1,5 @@
 """A matrix whose rows have keys and attributes: lookup, and growth."""
 
-import operator
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -116,7 +115,7 @@ class VectorTable:
         return np.asarray(self.vectors)[: self._filled()]
 
     def _census(self) -> Census:
-        if self._counted.seen != (filled := self._filled()):
+        if self._counted.seen != len(self._keys) and self._counted.seen != (filled := self._filled()):
             census = self._counted if self._counted.seen < filled else Census()
             self._counted = census.with_more(self._keys[census.seen : filled])
         return self._counted
@@ -141,13 +140,14 @@ class VectorTable:
         it could as well mean one of those, and so it is unknown unless the two agree.
         """
         row = self.key_to_index.get(key)
-        if row is None and not isinstance(key, str):
+        if row is None and type(key) not in (str, int):
             row = self.key_to_index.get(key := python_value(key))
         if row is not None:
             return row
-        is_row = isinstance(key, int) and 0 <= key < len(self) and self._census().is_text
-        if is_row and not self._is_ambiguous(key):
-            return operator.index(key)  # type: ignore[arg-type]
+        if isinstance(key, int) and 0 <= key < len(self._keys):
+            census = self._census()
+            if census.is_text and not (census.is_spelled_ids and self._is_ambiguous(key)):
+                return int(key)
         if default is None:
             self._refuse_ambiguous([key])
             raise KeyError(f"Key '{key}' not present")
@@ -176,6 +176,8 @@ class VectorTable:
 
     def _is_one_key(self, value: Any) -> bool:
         """Tell a key from a collection of keys. A tuple is a key where tuples are keys."""
+        if type(value) is list:
+            return False
         if isinstance(value, tuple | frozenset):
             return self._census().has_keys_like(value)
         return isinstance(value, KEY_TYPES) or not (
@@ -192,7 +194,7 @@ class VectorTable:
         if census.is_spelled_ids and not {str}.issuperset(map(type, tokens)):
             self._refuse_ambiguous(tokens := list(map(python_value, tokens)))
             return [str(token) if type(token) is int else token for token in tokens]
-        if census.is_text:
+        if census.is_text or str not in map(type, tokens):
             return tokens
         known, spelled = self.key_to_index, census.key_spelled
         return [

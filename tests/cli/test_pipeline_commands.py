@@ -62,6 +62,7 @@ def test_a_mistake_in_phrases_is_one_line(folder, capsys, flags, cause):
         ("a b b b\n", "--scheme fullsent --mean", [[0.25, 0.75, 0, 0]]),
         ('0\t" a "\n"0"\t""" a """\n', "--scheme window", [[1, 0, 0, 2]] * 2),
         ("0\ta\t\n1e0\tz b\t\n0\t\t\n", "", [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]]),
+        ("Text\tFocus\tnote\na b\t1\tx\n", "--header", [[0.9, 1, 0, 0]]),
         ("", "", np.zeros((0, 4))),
     ],
 )
@@ -78,6 +79,7 @@ def test_features(folder, table, flags, rows):
     [
         ("0\ta\n\n2\ta b\n", "line 3: focus 2 is outside"),
         ("focus\ttext\n", "--header"),
+        ("0\ta\n3\t\n", "line 2: focus 3 is outside"),
         ("0,a b\n", "tab"),
         ("0\ta\n0\t0\tb\n", "line 2: it has 3 columns"),
     ],

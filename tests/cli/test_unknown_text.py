@@ -126,6 +126,14 @@ def test_only_spaces_and_tabs_separate_a_word_from_its_count():
     assert read_counts("vocab") == counts
 
 
+def test_a_vocabulary_as_a_spreadsheet_saves_it():
+    for line in "a,1200", "a;1200.0", '"a"\t"1200"', "a\t1.2E+03\t":
+        assert read_counts(io.StringIO(f"{line}\n,\n")) == {"a": 1200}
+    for line in "a 1,200", "a\t1 200", "a 1.000", "a":
+        with pytest.raises(ValueError, match="line 1"):
+            read_counts(io.StringIO(line))
+
+
 def test_text_that_is_left_out_is_reported(caplog):
     Path("part").mkdir()
     assert len(list(PathLineSentences("."))) == 20

@@ -48,6 +48,7 @@ def table(row, above="", below=""):
         ["{a}|{b}|{r}|7.5|{n}", "Word 1|Word 2|Human (mean)|1|2\n"],  # WordSim-353's sets.
         ["{n},{a},{b},{r}", ",word1,word2,similarity\n"],
         ["animals,{a},{b},{r}", "topic,word1,word2,score\n"],
+        ["{r},{a},{b}", "Values,,Details\nscore,word1,word2\n"],
         ["{a},{b},{r}", "", ",,\n,,\n"],
         ['"{a}","{b}","{comma}"'],
         ["{a};{b};{comma}", "sep=;\n"],
@@ -62,6 +63,11 @@ def test_pairs_of_ids():
     pairs = [("7", "3"), ("3", "9")], [1, 2]
     for text in "7 3 1\n3 9 2\n", ",a,b,score\n0,7,3,1\n1,3,9,2\n":
         assert read_pairs(write(text), None, "utf-8", None) == pairs
+
+
+def test_row_numbers_are_no_ratings():
+    with pytest.raises(ValueError, match="no column holds ratings"):
+        WV.evaluate_word_pairs(table("{n},{a},{b}", ",word1,word2\n"))
 
 
 def test_a_rating_that_is_not_plain_is_chosen():

@@ -33,7 +33,7 @@ NODES = b"3 2\n2 1 0\n0 0 1\n1 1 1\n"
 
 SMALL_INTEGERS = st.integers(-2, 6)
 AWKWARD_TEXT = st.lists(
-    st.sampled_from([*" \t\n\r\0\xa0\ufeff\ud800a1.", "nan", "<unk>"]), max_size=4
+    st.sampled_from([*" \t\n\r\0\xa0\ufeff\ud800a1.,;", '"', "nan", "<unk>"]), max_size=4
 )
 KINDS = {
     "text": (st.text(max_size=4) | AWKWARD_TEXT.map("".join), None),
