@@ -3,7 +3,8 @@
 These are the values that equal themselves again after a trip through a file.
 """
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Container, Iterable
 from typing import Any
 lazy from uuid import UUID
 
@@ -30,6 +31,17 @@ def refuse_missing(tokens: Iterable[Any]) -> None:
                 f"{token} is a missing value, and cannot be a token or a key: drop the padding, "
                 "as in [token for token in row if pandas.notna(token)]"
             )
+
+
+def composed(tokens: list[Any], known: Container[Any]) -> list[Any]:
+    """Compose the accents of each unknown word, if that makes it a known one."""
+    try:
+        if unicodedata.is_normalized("NFC", " ".join(tokens)):
+            return tokens
+    except TypeError:  # They are not all words.
+        return tokens
+    forms = ((token, unicodedata.normalize("NFC", token)) for token in tokens)
+    return [form if form in known and token not in known else token for token, form in forms]
 
 
 def plain_keys(keys: list[Any]) -> list[Any]:

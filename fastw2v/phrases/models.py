@@ -340,7 +340,7 @@ class Phrases(PhraseModel):
             self, max_vocab_size=limit, progress_per=state["progress_per"], workers=workers
         )
         super()._restore(state)
-        self._counts.__setstate__(state)
+        self._counts.__setstate__(state | {"shards": resolve_workers(workers)})  # This machine's.
         self._type_surplus = int(state["type_surplus"])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastw2v.corpus._lexicon import rows_of
-from fastw2v.corpus.keys import plain_keys, python_value
+from fastw2v.corpus.keys import composed, plain_keys, python_value
 from fastw2v.system.renamed import Removed
 from fastw2v.vectors.aliases import Edits, apply_edits, edits_in
 from fastw2v.vectors.census import Census
@@ -115,7 +115,9 @@ class VectorTable:
         return np.asarray(self.vectors)[: self._filled()]
 
     def _census(self) -> Census:
-        if self._counted.seen != len(self._keys) and self._counted.seen != (filled := self._filled()):
+        if self._counted.seen != len(self._keys) and self._counted.seen != (
+            filled := self._filled()
+        ):
             census = self._counted if self._counted.seen < filled else Census()
             self._counted = census.with_more(self._keys[census.seen : filled])
         return self._counted
@@ -194,7 +196,9 @@ class VectorTable:
         if census.is_spelled_ids and not {str}.issuperset(map(type, tokens)):
             self._refuse_ambiguous(tokens := list(map(python_value, tokens)))
             return [str(token) if type(token) is int else token for token in tokens]
-        if census.is_text or str not in map(type, tokens):
+        if census.is_text:
+            return composed(tokens, self.key_to_index)
+        if str not in map(type, tokens):
             return tokens
         known, spelled = self.key_to_index, census.key_spelled
         return [

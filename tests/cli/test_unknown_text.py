@@ -72,6 +72,13 @@ def test_commands_find_integer_keys_in_text(capsys):
     assert len(capsys.readouterr().out.splitlines()) == 3
 
 
+def test_a_word_with_separate_accents_is_the_models_word():
+    model = Doc2Vec(tagged([["café", "thé", "the\u0301"]] * 9), **SMALL)
+    sums = context_vectors(model, [["cafe\u0301"], ["the\u0301"]], [0, 0])
+    assert_array_equal(sums, model.wv[["café", "the\u0301"]])
+    assert_array_equal(model.infer_vector(["cafe\u0301"]), model.infer_vector(["café"]))
+
+
 def test_tokenising_keeps_the_phrases_that_were_joined():
     run("phrases -train prose -output phrased --tokenize -threshold 1 -debug 0")
     run(f"train -train phrased --tokenize -output vectors {QUICK}")

@@ -193,3 +193,12 @@ def test_a_file_with_impossible_ids_is_refused(tmp_path, field):
         model.save(tmp_path / "model")
     with pytest.raises(ValueError, match="not there"):
         Phrases.load(tmp_path / "model")
+
+
+def test_a_loaded_model_counts_on_the_cores_that_it_has_now(tmp_path, monkeypatch):
+    saved = Phrases(zipf_text(50), min_count=1, threshold=1)
+    saved.save(tmp_path / "phrases")
+    monkeypatch.setattr("os.process_cpu_count", lambda: 1)
+    loaded = Phrases.load(tmp_path / "phrases")
+    assert len(loaded._counts._shards) == 1
+    assert loaded.export_phrases() == saved.export_phrases() != {}
