@@ -48,7 +48,7 @@ def layout_of(start: bytes, no_header: bool, has_keys: bool) -> Layout:
         raise ValueError(f"expected a line with {expected}, but {found_there}{advice}")
     firsts = [FIELD.findall(line[:100] + b" .")[0] for line in lines]
     are_numbers = all(map(is_number, firsts)) and len(FIELD.findall(line)) == size + 1
-    if are_numbers and not has_keys and any(b"." in first for first in firsts):
+    if are_numbers and not has_keys and any(b"." in first or b"e-" in first for first in firsts):
         raise ValueError(
             f"its rows have no keys: the first starts with the number {firsts[0].decode()}. Use "
             "KeyedVectors.from_arrays(keys, numpy.loadtxt(path)), or key_type= if that is a key"

@@ -74,13 +74,15 @@ class VectorReader:
         self._binary = binary
 
     def _first_lines(self, data: bytes) -> bytes:
-        """Read on until `data` has a header or some whole lines that are not blank, or ends."""
+        """Read on until `data` has a header or some whole lines that are not blank, or is huge."""
         for chunk in self._chunks:
             data += chunk
-            lines = list(islice(LINE.finditer(data), 3))
-            if len(lines) == 3 or (len(lines) == 2 and HEADER.match(data)):
+            if len(data) > MAX_LINE_BYTES:  # `_whole_lines` will refuse a line that is so long.
                 break
-            _check_line_length(lines[-1][0] if lines else data)
+            if not chunk.isspace() and (b"\n" in chunk or b"\r" in chunk):
+                lines = list(islice(LINE.finditer(data), 3))
+                if len(lines) == 3 or (len(lines) == 2 and HEADER.match(data)):
+                    break
         return data.removeprefix(codecs.BOM_UTF8)
 
     def _starts_as_text(self) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from importlib.util import find_spec
 from numbers import Real
-from typing import Any, Protocol, overload
+from typing import Any, Protocol, SupportsFloat, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ lazy from ot import emd2
 lazy from scipy.spatial.distance import cdist
 
 from fastw2v.vectors.search import Array, best, cosine, cosines, nearest, unit
-from fastw2v.vectors.table import Key, VectorTable
+from fastw2v.vectors.table import NOT_YET_TRAINED, Key, VectorTable
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class SearchableTable(VectorTable):
 
     def similarity(self, w1: Key, w2: Key) -> np.float32:
         """Return the cosine similarity of the keys `w1` and `w2`; 0 if either vector is zero."""
-        self._check_trained()
+        self._check_searchable()
         return cosine(self[w1], self[w2])
 
     def distance(self, w1: Key, w2: Key) -> np.float32:
@@ -55,7 +55,7 @@ class SearchableTable(VectorTable):
 
     def distances(self, word_or_vector: Term, other_words: Iterable[Key] = ()) -> Array:
         """Return the cosine distances from `word_or_vector` to `other_words`, or to every key."""
-        self._check_trained()
+        self._check_searchable()
         asked: Any = word_or_vector
         if isinstance(asked, np.ndarray):
             vector = self._checked(asked)
@@ -77,7 +77,7 @@ class SearchableTable(VectorTable):
         `pre_normalize` scales the keys' vectors to length 1 first, and `post_normalize` the mean.
         Unknown keys are left out, or raise KeyError if not `ignore_missing`.
         """
-        self._check_trained()
+        self._check_searchable()
         terms = _listed(keys, "keys")
         if not terms:
             raise ValueError("cannot take the mean of no keys")
@@ -168,7 +168,7 @@ class SearchableTable(VectorTable):
         self, keys: Iterable[Term], topn: int = 10, restrict_vocab: int | None = None
     ) -> list[Neighbours]:
         """Return neighbours for each of `keys`, or vectors, all at once. See `most_similar`."""
-        self._check_trained()
+        self._check_searchable()
         terms = _listed(keys, "keys")
         topn = operator.index(topn)
         named = [term for term in terms if not isinstance(term, np.ndarray)]
@@ -207,13 +207,13 @@ class SearchableTable(VectorTable):
 
     def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Any:
         """Return the key of `keys_list` that is most similar to `key1`."""
-        self._check_trained()
+        self._check_searchable()
         keys = _listed(keys_list, "keys_list")
         return keys[np.nanargmax(cosines(self[keys], self.get_vector(key1)))]
 
     def closer_than(self, key1: Key, key2: Key) -> list[Any]:
         """Return the keys that are closer to `key1` than `key2` is."""
-        self._check_trained()
+        self._check_searchable()
         scores = cosines(self._keyed_vectors(), self.get_vector(key1))
         closer = scores > scores[self.get_index(key2)]
         closer[self.get_index(key1)] = False
@@ -267,8 +267,15 @@ class SearchableTable(VectorTable):
             masses.append(np.array(list(counts.values())) / counts.total())
         return float(emd2(*masses, cdist(*points), numItermax=10**8))
 
+    def _check_searchable(self) -> None:
+        """Refuse vectors that training leaves random. As in gensim, a look before it is allowed."""
+        if self._untrained and self._is_untrained():
+            if self._untrained != NOT_YET_TRAINED:
+                self._check_trained()
+            logger.warning("these vectors are still random: %s", NOT_YET_TRAINED)
+
     def _known(self, words: Iterable[Key]) -> list[Any]:
-        self._check_trained()
+        self._check_searchable()
         words = _listed(words, "the words")
         known = self._present(words)
         if len(known) < len(words):
@@ -296,7 +303,7 @@ class SearchableTable(VectorTable):
             if not is_pair or item in self.key_to_index or not self._is_weighted_key(*item):
                 return item, sign
         match list(item):
-            case [term, Real() as weight]:
+            case [term, SupportsFloat() as weight]:
                 return term, float(weight)
         raise KeyError(f"Key '{item}' not present, and it is no (key, weight) pair")
 
@@ -317,7 +324,7 @@ class SearchableTable(VectorTable):
 
     def _terms(self, positive: Any, negative: Any) -> tuple[list[tuple[Array, float]], set[int]]:
         """Return a query's vectors with their weights, and the rows of the keys among them."""
-        self._check_trained()
+        self._check_searchable()
         terms, rows = [], set()
         for side, sign in (positive, 1.0), (negative, -1.0):
             if side is None:

@@ -20,6 +20,7 @@ type Key = Hashable
 MAX_VECTOR_SIZE = 1_000_000
 INTEGERS = (int, np.integer)
 KEY_TYPES = (str, bytes, *INTEGERS)
+NOT_YET_TRAINED = "call the model's train() first"
 
 
 class VectorTable:
@@ -122,12 +123,15 @@ class VectorTable:
             self._counted = census.with_more(self._keys[census.seen : filled])
         return self._counted
 
-    def _check_trained(self) -> None:
-        """Refuse to answer from a model's random start, unless its user has put vectors there."""
-        if self._untrained:
-            if np.abs(self.vectors).max(initial=0) * self.vector_size <= 1.001:
-                raise RuntimeError(f"these vectors are untrained: {self._untrained}")
+    def _is_untrained(self) -> bool:
+        """Tell whether the vectors are a model's random start, where its user has put no others."""
+        if self._untrained and np.abs(self.vectors).max(initial=0) * self.vector_size > 1.001:
             self._untrained = ""
+        return bool(self._untrained)
+
+    def _check_trained(self) -> None:
+        if self._untrained and self._is_untrained():
+            raise RuntimeError(f"these vectors are untrained: {self._untrained}")
 
     def __len__(self) -> int:
         return len(self._keys)

@@ -112,6 +112,15 @@ def test_the_words_of_a_dbow_model_are_no_vectors(capsys):
     assert model.wv.most_similar("a") == [("b", pytest.approx(1))]
 
 
+def test_a_query_before_training_is_answered_with_a_warning(caplog):
+    model = Word2Vec(**SMALL)
+    model.build_vocab([["a", "b"]])
+    assert len(model.wv.most_similar("a")) == 1
+    assert "still random" in caplog.text
+    with pytest.raises(RuntimeError, match="untrained"):
+        model.wv.evaluate_word_pairs("prose")
+
+
 def test_a_saved_vocabulary_has_its_own_encoding(capsys):
     Path("text").write_text("café thé\n" * 9, "cp1252")
     train = f"train -train text --encoding cp1252 {QUICK}"
