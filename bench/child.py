@@ -6,6 +6,7 @@ import pickle
 import runpy
 import sys
 import traceback
+from pathlib import Path
 
 from harness import describe, timed
 
@@ -38,6 +39,7 @@ class Host:
 
 def serve():
     """Answer each pickled request on stdin with a pickled (traceback or None, result)."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for planted.py
     host, replies = Host(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not get among the replies.
     while sys.stdin.buffer.peek(1):

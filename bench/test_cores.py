@@ -5,19 +5,16 @@ import subprocess
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pytest
-from fastw2v.training import trainer
 from harness import sample_of, seconds, side_by_side
 from modes import MODES, built
 
 import fastw2v
+from fastw2v.corpus._lexicon import rows_of
 from fastw2v.kernel._planner import CHUNK_TOKENS, Planner, Text
-from fastw2v.model.vocabulary import rows_of
-from fastw2v.parallel.hogwild import choose_private_rows
-from fastw2v.system.threads import usable_cores
+from fastw2v.system.threads import resolve_workers
 
 SCALING_ROUNDS = 15
 HANDOVERS = 50_000
@@ -52,13 +49,6 @@ def on_threads(count, call):
         list(pool.map(call, range(count)))
 
 
-def private_rows_of(workers):
-    def choose(network, _, *rest):
-        return choose_private_rows(network, workers, *rest)
-
-    return mock.patch.object(trainer, "choose_private_rows", choose)
-
-
 def nanoseconds_apart(probes):
     """Time a cache line's trip from one core to another. A virtual machine's cores move about."""
     trips = ctypes.c_long(HANDOVERS)
@@ -66,28 +56,35 @@ def nanoseconds_apart(probes):
     return took / (2 * HANDOVERS) * 1e9
 
 
-@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+@pytest.mark.skipif(resolve_workers() < 2, reason="needs two cores")
+@pytest.mark.parametrize("deterministic", [False, True])
 @pytest.mark.parametrize("mode", MODES)
-def test_two_workers_against_one(mode, report, probes, counts, corpus):
-    """More than two workers keep fewer private rows. Two that do likewise show what that costs."""
-    model = built(fastw2v, counts, **MODES[mode])
+def test_two_workers_against_one(mode, deterministic, report, probes, counts, corpus, scaled):
+    model = built(fastw2v, counts, deterministic=deterministic, **MODES[mode])
     one, two = epoch(model, corpus, 1), epoch(model, corpus, 2)
     times = defaultdict(list)
-    for _ in range(SCALING_ROUNDS):
+    for _ in range(scaled(SCALING_ROUNDS)):
         alone = seconds(one)
-        for rule in (2, 4):
-            with private_rows_of(rule):
-                was_far = nanoseconds_apart(probes) > FAR_NANOSECONDS
-                took = seconds(two)
-                trip = nanoseconds_apart(probes)
-            if was_far == (trip > FAR_NANOSECONDS):
-                times[rule, "far" if was_far else "near"].append((took, alone, trip))
-    for (rule, distance), runs in sorted(times.items()):
+        was_far = nanoseconds_apart(probes) > FAR_NANOSECONDS
+        took = seconds(two)
+        trip = nanoseconds_apart(probes)
+        if was_far == (trip > FAR_NANOSECONDS):
+            times["far" if was_far else "near"].append((took, alone, trip))
+    for distance, runs in sorted(times.items()):
         twos, ones, trips = zip(*runs, strict=True)
-        name = f"{mode}, 2 {distance} workers with the private rows of {rule}, against 1"
+        name = f"{mode}{', deterministic' * deterministic}, 2 {distance} workers against 1"
         row = side_by_side(name, twos, ones, len(corpus.tokens))
         row.note = f"{len(runs)} runs, {np.median(trips):.0f} ns apart"
         report(row)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_deterministic_against_hogwild(mode, compare, counts, corpus, workers):
+    rounds, hogwild = (
+        epoch(built(fastw2v, counts, deterministic=each, **MODES[mode]), corpus, workers)
+        for each in (True, False)
+    )
+    compare(f"{mode}, deterministic against Hogwild", rounds, hogwild, len(corpus.tokens))
 
 
 def multiplications(model, corpus):
@@ -98,7 +95,7 @@ def multiplications(model, corpus):
     depths = np.diff(network.tree.paths[0]) if model.hs else np.zeros(len(model.wv))
     starts = range(0, len(corpus.tokens) - CHUNK_TOKENS, 10 * CHUNK_TOKENS)
     for start in starts:
-        for _, word, left, right, negatives in planner.describe(start, start + CHUNK_TOKENS, 0):
+        for _, word, left, right, negatives, _ in planner.describe(start, start + CHUNK_TOKENS, 0):
             inputs = len(left + right) if model.sg else bool(left + right)
             pairs += inputs * (depths[word] + len(negatives) + bool(negatives))
     return 3 * model.vector_size * pairs * len(corpus.tokens) / (len(starts) * CHUNK_TOKENS)

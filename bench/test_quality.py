@@ -2,8 +2,11 @@
 
 import pytest
 from harness import Row, count_words, sample_of
+from lock_step import lock_step
 from modes import MODES
 from workloads.training import whole_run
+
+import fastw2v
 
 # Words of the corpus, seeds to average over, and settings.
 CASES = {
@@ -37,3 +40,16 @@ def test_beside_gensim(mode, case, both, report, quality, sentences, corpus_path
     quality.hold(row, words or count_words(sentences), ours, theirs)
     if not theirs:
         pytest.skip("scored, but only --peer-python can check the scores")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_many_cores_beside_one(mode, report, quality, sentences, corpus_path):
+    def train(**settings):
+        return [whole_run(fastw2v, corpus_path, **MODES[mode], **settings)()]
+
+    with lock_step():
+        sides = {f"{count} in lock step": train(workers=count) for count in (4, 16, 64)}
+    sides["deterministic"], alone = train(deterministic=True), train(workers=1)
+    for name, tables in sides.items():
+        report(row := Row(f"quality: {mode}, {name}, against 1 worker"))
+        quality.hold(row, count_words(sentences), tables, alone)

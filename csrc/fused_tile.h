@@ -6,6 +6,7 @@
  * cycles for a sigmoid, so it should wait seldom.
  */
 #include "block_kernels.h"
+#include "row_kernels.h"
 #include "single_kernels.h"
 
 /* Blocks are applied once this many inputs wait, which bounds how stale a score can be, or once
@@ -127,11 +128,4 @@ static int run(const Step *step) {
     return !waiting.blocks || apply(blocks, waiting.blocks, waiting.pairs, &work);
 }
 
-static void add_scaled(float *row, const float *change, float scale, int width) {
-    const Shape shape = shape_of(width);
-#define ADD(vectors, at, lanes) \
-    store(row + at, load(row + at) + keep(lanes, scale * load(change + at)))
-    OVER_ROW(shape, 1, ADD);
-}
-
-const Backend BACKEND = {run, add_scaled};
+const Backend BACKEND = {run, add_scaled, dot, merge};

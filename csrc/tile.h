@@ -69,11 +69,22 @@ typedef struct {
     float *scratch;         /* scratch_floats() of them, aligned to a cache line */
 } Step;
 
+/* Across the axis: a change's squared length, and its dot product with the others' changes. */
+typedef struct {
+    float own, overlap;
+} Agreement;
+
 typedef struct {
     /* Returns 0, without applying the offending block, if a score is past SCORE_LIMIT. */
     int (*run)(const Step *step);
     /* row += scale * change */
     void (*add_scaled)(float *row, const float *change, float scale, int width);
+    float (*dot)(const float *a, const float *b, int width);
+    /* Add to `row` the change from `base` to `copy`, times `steep` along the unit vector `axis` and
+     * `flat` across it. Others' changes are those that took `base` to `row`. `copy` may be `row`.
+     */
+    Agreement (*merge)(float *row, const float *base, const float *copy, const float *axis,
+                       float steep, float flat, int width);
 } Backend;
 
 /* The most pairs that a backend has in hand, with room for whole vectors. */

@@ -12,7 +12,7 @@ from fastw2v.kernel.network import Combine, Matrix, Mode
 from fastw2v.kernel.sampling import Purpose, random_stream
 from fastw2v.keyedvectors import KeyedVectors
 from fastw2v.model.feeding import Batcher, Encoded, keyed, tags_without_words
-from fastw2v.model.run import Run
+from fastw2v.model.run import PLAIN_RATE, Run
 from fastw2v.model.settings import Switch, Whole
 from fastw2v.model.vocabulary import BYTES_PER_KEY, Selection, TrimRule
 from fastw2v.parallel import inference
@@ -292,7 +292,7 @@ class Doc2Vec(Word2Vec):
             self.wv._untrained = _DBOW_WORDS
 
     def _default_alpha(self) -> float:
-        return 0.025
+        return PLAIN_RATE
 
     def _read(self, path: StrPath) -> Iterable[Any]:
         return TaggedLineDocument(path, tokenize=self.wv._tokenized)

@@ -38,7 +38,7 @@ class KeyedVectors(SearchableTable, Saveable):
 
     _managed = (
         *("_keys", "_counted", "_spare", "key_to_index", "vector_size"),
-        *("_tokenized", "_untrained"),
+        *("_tokenized", "_untrained", "_follower"),
     )
 
     def _state(self) -> dict[str, Any]:

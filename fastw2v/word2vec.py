@@ -12,6 +12,7 @@ from numbers import Real
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 lazy from tqdm.auto import tqdm
 
 from fastw2v.callbacks import CallbackAny2Vec, StopTraining
@@ -21,12 +22,12 @@ from fastw2v.corpus.sources import Supply, is_tokenized, supply_of
 from fastw2v.formats.saving import Saveable
 from fastw2v.kernel.backends import backend_names, choose_backend
 from fastw2v.kernel.network import Combine, Matrix, Mode, Network
-from fastw2v.kernel.sampling import Purpose, random_stream
+from fastw2v.kernel.sampling import Purpose, Sampler, random_stream
 from fastw2v.keyedvectors import KeyedVectors
 from fastw2v.model import vocabulary
 from fastw2v.model.events import announce, listed_callbacks
 from fastw2v.model.feeding import Batcher, Encoded, TextCache, corpus_of, keyed
-from fastw2v.model.run import Run
+from fastw2v.model.run import PLAIN_RATE, Run, cbow_rate
 from fastw2v.model.settings import (
     Number,
     Resolved,
@@ -41,11 +42,12 @@ from fastw2v.model.vocabulary import Selection, TrimRule
 from fastw2v.model.weights import Weights, locks_of
 from fastw2v.parallel import inference
 from fastw2v.parallel.hogwild import Hogwild
+from fastw2v.parallel.rounds import Rounds
 from fastw2v.parallel.trainer import Batch, DivergenceError, Processes, Tally, Trainer
 from fastw2v.system.places import StrPath
 from fastw2v.system.renamed import Removed, renamed
 from fastw2v.system.threads import MAX_WORKERS, resolve_workers
-from fastw2v.vectors.table import MAX_VECTOR_SIZE
+from fastw2v.vectors.table import MAX_VECTOR_SIZE, NOT_YET_TRAINED
 lazy from fastw2v.parallel.mpi import Ranks
 
 __all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
@@ -57,6 +59,8 @@ _RECORDS = (
     *("raw_vocab", "effective_min_count", "corpus_count", "corpus_total_words", "train_count"),
     *("total_train_time", "running_training_loss", "loss_history", "min_alpha_yet_reached"),
 )
+# Settings that a stored model may lack.
+_LATER_SETTINGS: dict[str, Any] = {"deterministic": False}
 
 
 @renamed(size="vector_size", iter="epochs")
@@ -71,12 +75,13 @@ class Word2Vec(Saveable):
         sentences: Lists of tokens, in any iterable, or a `Corpus`.
         corpus_file: Instead, a file of one sentence a line, plain or compressed.
         vector_size: The length of each vector.
-        alpha: The first learning rate: by default 0.05 for mean-mode CBOW without `hs`, or 0.025.
+        alpha: The first learning rate. By default it is 0.025, and up to twice that for mean-mode
+            CBOW without `hs` where most words are rare.
         window: The greatest distance from a word to its context.
         min_count: Rarer words are ignored.
         max_vocab_size: The same as `max_final_vocab`.
         sample: Words more frequent than this share of the corpus are randomly skipped.
-        seed: Makes a run with one worker repeatable. None draws a seed.
+        seed: Makes a run repeatable, with one worker or `deterministic`. None draws a seed.
         workers: Threads; None and -1 mean every usable core.
         min_alpha: The last learning rate.
         sg: 1 for skip-gram, 0 for CBOW.
@@ -94,6 +99,7 @@ class Word2Vec(Saveable):
         max_final_vocab: Raise `min_count` until at most this many words are kept.
         shrink_windows: Draw each word's window from 1 to `window`, which favours near words.
         backend: "auto", "simd", "blas", or a build's name such as "avx2".
+        deterministic: Give the same bits at any number of workers, at some cost in speed.
         progress: Show a progress bar.
         comm: An mpi4py communicator, whose ranks then train one model together.
 
@@ -138,6 +144,7 @@ class Word2Vec(Saveable):
     backend: Annotated[Resolved[str, str], Rule()] = Resolved(
         "auto", lambda model, request: choose_backend(request, model.vector_size).name
     )
+    deterministic: Annotated[bool, Switch()] = False
     progress: Annotated[bool, Rule()] = False
     comm: Any = None
 
@@ -187,7 +194,7 @@ class Word2Vec(Saveable):
             callbacks = listed_callbacks(callbacks)
             self._mode()
             logger.debug("%d workers on the %s backend", self.workers, self.backend)
-            self.min_alpha_yet_reached = self.alpha = self.alpha
+            self.min_alpha_yet_reached = self.alpha
             self.wv = KeyedVectors(self.vector_size)
             if sentences is None and corpus_file is None:
                 self._trim_rule, self._callbacks = trim_rule, callbacks
@@ -394,8 +401,15 @@ class Word2Vec(Saveable):
                 raise ValueError("there is nothing to resume: this model has not started training")
             else:
                 run = self._run
+            local = Rounds if self.deterministic else Hogwild
             read, words = self._texts.epochs(
-                text, self._batcher(), self._encode, total_words, total_examples, processes
+                text,
+                self._batcher(),
+                self._encode,
+                total_words,
+                total_examples,
+                processes,
+                local.needs_whole_text,
             )
             run = run.over(words)
             advance: Callable[[int], object] = int
@@ -404,7 +418,7 @@ class Word2Vec(Saveable):
                 bar = tqdm(total=total, desc="training", unit=" words", unit_scale=True)
                 advance = stack.enter_context(bar).update
             keeps_loss = self.compute_loss if compute_loss is None else compute_loss
-            trainer = processes.trainer(Hogwild(self.workers, keeps_loss, advance))
+            trainer = processes.trainer(local(self.workers, keeps_loss, advance))
             if not self._epochs_trained:
                 self.wv._tokenized = is_tokenized(text)
             self._mark_untrained(has_begun=True)
@@ -487,10 +501,16 @@ class Word2Vec(Saveable):
     def _mark_untrained(self, has_begun: bool) -> None:
         """Tell each table whether training leaves its vectors as they started, and why."""
         for name in self._tables:
-            getattr(self, name)._untrained = "" if has_begun else vocabulary.NOT_YET_TRAINED
+            getattr(self, name)._untrained = "" if has_begun else NOT_YET_TRAINED
 
     def _default_alpha(self) -> float:
-        return 0.05 if self.cbow_mean and not (self.sg or self.hs) else 0.025
+        if self.sg or self.hs or not self.cbow_mean:
+            return PLAIN_RATE
+        if not (self._weights.exist and len(self.wv)):
+            return cbow_rate(None, 0)
+        run = self._run  # Earlier calls count too, as a loop of single epochs is one long run.
+        epochs = self.epochs if run is None else self._epochs_trained - run.done + run.epochs
+        return cbow_rate(self._sampler(), epochs)
 
     def _read(self, path: StrPath) -> Iterable[Any]:
         return LineSentence(path, tokenize=self.wv._tokenized, share=self._processes.share)
@@ -532,7 +552,15 @@ class Word2Vec(Saveable):
     def _grow_weights(self) -> None:
         if len(self.wv):
             stream = random_stream(self.seed, Purpose.PADDING)
-            self._weights.grow(self.wv, self._mode(), bool(self.hs), stream)
+            self._weights.grow(self.wv, self._counts(), self._mode(), bool(self.hs), stream)
+
+    def _counts(self) -> NDArray[np.int64]:
+        if len(self.wv.expandos.get("count", ())) != len(self.wv):
+            self.wv.allocate_vecattrs(["count"], [np.int64])
+        return self.wv.expandos["count"]
+
+    def _sampler(self) -> Sampler:
+        return self._weights.sampler(self._counts(), self.sample, self.ns_exponent)
 
     def _network(self, to_train: bool = False) -> Network:
         wv, tags, weights, mode = self.wv, self._tags, self._weights, self._mode()
@@ -546,12 +574,10 @@ class Word2Vec(Saveable):
             )
         if getattr(weights.padding, "shape", None) != (1, self.vector_size):
             raise ValueError(f"vector_size is {self.vector_size}, but the model has another")
-        if len(wv.expandos.get("count", ())) != len(wv):
-            wv.allocate_vecattrs(["count"], [np.int64])
         if to_train:
             self._grow_weights()
             weights.make_writable(*(getattr(self, name) for name in self._tables))
-        sampler = weights.sampler(wv.expandos["count"], self.sample, self.ns_exponent)
+        sampler = self._sampler()
         backend = choose_backend(self.backend, self.vector_size)
         network = weights.network(mode, backend, sampler, bool(self.hs), wv, tags)
         if not to_train:
@@ -590,7 +616,7 @@ class Word2Vec(Saveable):
         started = time.perf_counter()
         network = self._network(to_train=True)  # A callback may have replaced an array.
         stream = random_stream(self.seed, Purpose.EPOCHS, self._epochs_trained)
-        schedule = run.next_epoch(self.alpha, self.min_alpha, stream)
+        schedule = run.next_epoch(self.alpha, self.min_alpha, stream, self._epochs_trained)
         tally = trainer.train(network, read(), schedule)
         if tally.divergences:
             raise DivergenceError(
@@ -620,6 +646,7 @@ class Word2Vec(Saveable):
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
+        state = _LATER_SETTINGS | state
         self._start_blank()
         self._weights, self._epochs_trained = (
             Weights.taken_from(state),
@@ -637,10 +664,13 @@ class Word2Vec(Saveable):
 
     def _restore_attributes(self, attributes: dict[str, Any]) -> None:
         self._start_blank()
-        self._take_attributes({"backend": attributes.pop("_backend", "auto"), **attributes})
+        self._take_attributes(
+            {"backend": attributes.pop("_backend", "auto"), **_LATER_SETTINGS, **attributes}
+        )
 
     def _take_attributes(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
+        self._weights.follow(self.wv)
         if attributes["backend"] not in backend_names():  # It was chosen on another machine.
             self.backend = "auto"
         self._mark_untrained(has_begun=bool(self._epochs_trained))

@@ -24,10 +24,13 @@ def path(links, word):
     return steps[::-1]
 
 
-def text_of(corpus, model, origin=0):
-    """Present a corpus to a planner."""
+def text_of(corpus, model, tags=()):
+    """Present a corpus to a planner, with the rows of each sentence's tags if it has any."""
     rows = rows_of(corpus.words, model.wv.key_to_index)
-    return Text(corpus.tokens, corpus.offsets, rows, origin=origin)
+    if not any(map(len, tags)):
+        return Text(corpus.tokens, corpus.offsets, rows)
+    tag_rows, tag_offsets = np.concatenate(tags).astype(np.int32), np.cumsum([0, *map(len, tags)])
+    return Text(corpus.tokens, corpus.offsets, rows, tag_rows, tag_offsets)
 
 
 class Twin:
@@ -68,9 +71,9 @@ class Twin:
             rows += [("sampled", other, 0 if other == word else -1) for other in negatives]
         return rows
 
-    def learn(self, example, tags, rate):
+    def learn(self, example, rate):
         """Take one step on an example of `Planner.describe`."""
-        _, word, left, right, negatives = example
+        _, word, left, right, negatives, tags = example
         inputs, outputs = self.inputs(tags, left, right), self.outputs(word, negatives)
         if not (inputs and outputs):
             return

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 from harness import is_all_of, read_sentences
 from modes import ALPHA, built
+from planted import CASES
 
 
 def table_of(model):
@@ -41,3 +42,17 @@ def whole_run(library, text, **settings):
     """Make vectors from lists of words, or from a file that is first read into them."""
     sentences = text if isinstance(text, list) else read_sentences(text)
     return lambda: table_of(library.Word2Vec(sentences, alpha=ALPHA, **settings))
+
+
+class Planted:
+    """A whole run on one of the planted cases."""
+
+    def __init__(self, library, name, **settings):
+        self.case, self.settings = CASES[name], settings
+        self.train = self.case.trainer(library)
+
+    def __call__(self):
+        self.model = self.train(**self.settings)
+
+    def scores(self):
+        return self.case.scores(self.model)

@@ -15,7 +15,7 @@ from fastw2v.corpus.decoding import check_shareable
 from fastw2v.corpus.encoded import Corpus
 from fastw2v.corpus.readers import LineSentence, PathLineSentences
 from fastw2v.formats.counts import read_counts, write_counts
-from fastw2v.formats.word2vec_writer import spell_keys
+from fastw2v.formats.spelling import spell_keys
 from fastw2v.system.places import Place
 from fastw2v.vectors.kmeans import classes_of
 from fastw2v.word2vec import Word2Vec
@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="write each word's class among N, by k-means, instead of its vector",
     )
-    training_options.add_model_arguments(parser, Word2Vec(), alpha="0.05 CBOW, 0.025 skip-gram")
+    training_options.add_model_arguments(parser, Word2Vec(), alpha="0.025, or up to 0.05 for CBOW")
     training_options.add_reading_arguments(parser)
     file("-save-vocab", "--save-vocab", help="write the words and their counts")
     file("-read-vocab", "--read-vocab", help="take words and counts from here, not from the text")
@@ -150,8 +150,8 @@ def _model(arguments: argparse.Namespace, resumes: bool, comm: Any) -> Word2Vec:
     settings = training_options.given_settings(arguments)
     if arguments.cbow is not None:
         settings["sg"] = 1 - arguments.cbow
-    if saved is None:
-        settings.setdefault("alpha", 0.025 if settings.get("sg") else 0.05)
+    if saved is None:  # The C tool's rate ends here, for its default of 0.05 or 0.025.
+        settings["min_alpha"] = (0.025 if settings.get("sg") else 0.05) * _LAST_SHARE_OF_RATE
     if "alpha" in settings:
         settings["min_alpha"] = settings["alpha"] * _LAST_SHARE_OF_RATE
     fresh = Word2Vec(**settings, workers=arguments.workers, comm=comm)

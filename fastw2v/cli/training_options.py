@@ -31,7 +31,7 @@ FLAGS = {
     "epochs": Flag(("-iter", "--iter", "--epochs"), int, "passes over the text"),
     "min_count": Flag(("-min-count", "--min-count"), int, "ignore words rarer than this"),
     "alpha": Flag(("-alpha", "--alpha"), float, "first learning rate"),
-    "seed": Flag(("--seed",), int, "makes a run with one thread repeatable"),
+    "seed": Flag(("--seed",), int, "makes a run repeatable, on one thread or with --deterministic"),
     "backend": Flag(("--backend",), str, "auto, simd or blas"),
 }
 
@@ -42,6 +42,11 @@ def add_model_arguments(parser: argparse.ArgumentParser, model: object, **shown:
         metavar = "NAME" if flag.type is str else "N"
         text = f"{flag.help} (default: {(vars(model) | shown)[name]})"
         parser.add_argument(*flag.names, dest=name, type=flag.type, metavar=metavar, help=text)
+    parser.add_argument(
+        "--deterministic",
+        action=argparse.BooleanOptionalAction,
+        help="give the same bits on any number of threads",
+    )
     parser.add_argument("--loss", action="store_true", help="keep each epoch's loss in the model")
     parser.add_argument(
         "-debug",
@@ -74,7 +79,11 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """Collect the settings that the command line names."""
-    return {name: value for name in FLAGS if (value := getattr(arguments, name)) is not None}
+    return {
+        name: value
+        for name in (*FLAGS, "deterministic")
+        if (value := getattr(arguments, name)) is not None
+    }
 
 
 def reading_options(arguments: argparse.Namespace, words: KeyedVectors) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from fastw2v.formats._word2vec import print_rows
 from fastw2v.formats.spelling import ends_in_number
-from fastw2v.formats.spelling import spell_keys as spell_keys
 from fastw2v.formats.word2vec_reader import MAX_THREADS
 from fastw2v.system.threads import map_in_threads, resolve_workers
 

@@ -13,6 +13,7 @@ from fastw2v.kernel._tile cimport (
     MARGIN_LIMIT,
     MAX_BLOCK_INPUTS,
     SCORE_LIMIT,
+    Agreement,
     Backend,
     Step,
     Tile,
@@ -24,6 +25,29 @@ from fastw2v.system._native cimport CACHE_LINE_FLOATS, prefetch
 cdef void add_scaled(float *row, const float *change, float scale, int width) noexcept nogil:
     cdef blas_int length = width, stride = 1
     saxpy(&length, &scale, <float *>change, &stride, row, &stride)
+
+
+cdef float dot(const float *a, const float *b, int width) noexcept nogil:
+    cdef blas_int length = width, stride = 1
+    return sdot(&length, <float *>a, &stride, <float *>b, &stride)
+
+
+cdef Agreement merge(
+    float *row, const float *base, const float *copy, const float *axis, float steep, float flat,
+    int width,
+) noexcept nogil:
+    # Plain loops: BLAS could take the differences only after rounding the products.
+    cdef float along = 0, others_along = 0, own = 0, overlap = 0, change
+    cdef int at
+    for at in range(width):
+        change = copy[at] - base[at]
+        along += change * axis[at]
+        others_along += (row[at] - base[at]) * axis[at]
+        own += change * change
+        overlap += change * (row[at] - base[at])
+    for at in range(width):
+        row[at] += flat * (copy[at] - base[at]) + (steep - flat) * along * axis[at]
+    return Agreement(own - along * along, overlap - along * others_along)
 
 
 cdef bint scores_to_gradients(
@@ -111,5 +135,5 @@ cdef int run(const Step *step) noexcept nogil:
     return True
 
 
-cdef Backend backend = Backend(run, add_scaled)
+cdef Backend backend = Backend(run, add_scaled, dot, merge)
 TABLE = PyCapsule_New(&backend, "Backend", NULL)

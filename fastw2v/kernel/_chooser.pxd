@@ -17,6 +17,7 @@ cdef class Chooser:
 
     cdef RowView words
     cdef RowView tags
+    cdef RowView padding
     cdef RowView sampled
     cdef RowView nodes
     cdef const float[::1] word_locks
@@ -37,7 +38,9 @@ cdef class Chooser:
     cdef float **negative_rows
 
     cdef Tile *new_tiles(self) except NULL
-    cdef void locate_rows(self) noexcept nogil
+    cdef void locate_words(self) noexcept nogil
+    cdef void announce_paths(self) noexcept nogil
+    cdef void locate_negatives(self) noexcept nogil
     cdef void choose(self, const Example *examples, Tile *tiles, int count) noexcept nogil
     cdef void add_tags(self, const Example *examples, Tile *tiles, int count) noexcept nogil
     cdef void add_windows(self, const Example *examples, Tile *tiles, int count) noexcept nogil

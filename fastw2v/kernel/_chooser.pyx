@@ -17,6 +17,7 @@ cdef enum:
     COLD_LEVELS = 5
     MAX_WORD_LEAD = 16  # a row fetched much earlier than this would be evicted before its use
     SHORT_LIST = 6  # rows that copy_rows always copies
+    PATH_BATCH = 2048  # nodes that a view is told of at a time
 
 cdef const float *SIGN_OF_BRANCH = [1, -1]
 
@@ -29,7 +30,7 @@ cdef class Chooser:
         self.planner, self.text, self.learns = planner, planner.text, learns
         self.combine = network.mode.combine
         self.reads_words, self.reads_tags = network.mode.reads_words, network.mode.reads_tags
-        self.words, self.tags, self.sampled, self.nodes = views
+        self.words, self.tags, self.padding, self.sampled, self.nodes = views
         self.word_locks, self.tag_locks = network.word_locks, network.tag_locks
         self.has_tree = network.tree is not None and len(network.tree) > 1
         if self.has_tree:
@@ -54,10 +55,47 @@ cdef class Chooser:
             tiles[at].input_scale = tiles[at].sink_scale = 1
         return tiles
 
-    cdef void locate_rows(self) noexcept nogil:
-        """Look up the rows of a new plan. Each serves several examples."""
+    cdef void locate_words(self) noexcept nogil:
+        """Look up the words of a new plan, which each serve several examples.
+
+        Other rows are looked up as they are chosen, so their views are only given notice.
+        """
+        cdef const Example *centres = self.planner.first_centre
+        cdef int32_t at, count = self.planner.centre_count, only_row = 0
+        cdef int64_t first, end
         if self.reads_words:
             self.words.locate(self.planner.words, self.planner.word_count, self.word_rows)
+        if self.planner.negative:
+            self.sampled.expect(self.planner.words + centres.centre, count)
+        if self.has_tree and self.nodes.needs_notice:
+            self.announce_paths()
+        if self.combine == CONCATENATE:
+            self.padding.expect(&only_row, 1)
+        if self.reads_tags and self.tags.needs_notice:
+            for at in range(count):
+                if at and centres[at].sentence == centres[at - 1].sentence:
+                    continue
+                first = self.text.tag_offsets[centres[at].sentence]
+                end = self.text.tag_offsets[centres[at].sentence + 1]
+                if first < end:
+                    self.tags.expect(&self.text.tag_rows[first], end - first)
+
+    cdef void announce_paths(self) noexcept nogil:
+        cdef int32_t nodes[PATH_BATCH]
+        cdef int32_t at, word, count = 0
+        cdef int64_t step
+        for at in range(self.planner.centre_count):
+            word = self.planner.first_centre[at].word
+            for step in range(self.path_offsets[word], self.path_offsets[word + 1]):
+                nodes[count] = self.path_links[step] >> 1
+                count += 1
+                if count == PATH_BATCH:
+                    self.nodes.expect(nodes, count)
+                    count = 0
+        self.nodes.expect(nodes, count)
+
+    cdef void locate_negatives(self) noexcept nogil:
+        """Look up the negatives of a new ring."""
         self.sampled.locate(self.planner.negatives, self.planner.negative_count, self.negative_rows)
 
     cdef void choose(self, const Example *examples, Tile *tiles, int count) noexcept nogil:
@@ -96,27 +134,28 @@ cdef class Chooser:
                 ]
 
     cdef void add_tags(self, const Example *examples, Tile *tiles, int count) noexcept nogil:
-        cdef int64_t first, tag
+        cdef int64_t first, end, tag
         cdef int at
         for at in range(count):
             if self.document:
                 tiles[at].inputs[0], tiles[at].input_count = self.document, 1
                 continue
-            first = self.text.tag_offsets[examples[at].sentence]
-            tiles[at].input_count = self.text.tag_offsets[examples[at].sentence + 1] - first
+            first, end = self.planner.tags_of(examples + at)
+            tiles[at].input_count = end - first
             for tag in range(tiles[at].input_count):
                 tiles[at].inputs[tag] = row_at(&self.tags.rows, self.text.tag_rows[first + tag])
 
     cdef void add_windows(self, const Example *examples, Tile *tiles, int count) noexcept nogil:
-        cdef float **word_rows = self.word_rows
+        cdef float **left = self.word_rows - self.planner.gap
+        cdef float **right = self.word_rows + self.planner.gap + 1
         cdef float **inputs
         cdef Example example
         cdef int at
         for at in range(count):
             example, inputs = examples[at], tiles[at].inputs + tiles[at].input_count
             tiles[at].input_count += example.before + example.after
-            copy_rows(inputs, word_rows + example.centre - example.before, example.before)
-            copy_rows(inputs + example.before, word_rows + example.centre + 1, example.after)
+            copy_rows(inputs, left + example.centre - example.before, example.before)
+            copy_rows(inputs + example.before, right + example.centre, example.after)
 
     cdef void add_paths(self, const Example *examples, Tile *tiles, int count) noexcept nogil:
         """List the nodes above each centre word, from the root down."""
@@ -169,25 +208,24 @@ cdef class Chooser:
 
     cdef void choose_shares(self, const Example *example, float *shares) noexcept nogil:
         """List how much of its error each input takes: its lock, or none if it is frozen."""
-        cdef int64_t at
+        cdef int64_t first, end, at, gap = self.planner.gap
         if self.document:
             shares[0] = 1
             shares += 1
         elif self.reads_tags:
-            for at in range(
-                self.text.tag_offsets[example.sentence], self.text.tag_offsets[example.sentence + 1]
-            ):
+            first, end = self.planner.tags_of(example)
+            for at in range(first, end):
                 shares[0] = 1 if self.tag_locks is None else self.tag_locks[self.text.tag_rows[at]]
                 shares += 1
         if not self.reads_words:
             return
-        for at in range(example.centre - example.before, example.centre + example.after + 1):
-            if at == example.centre:
-                continue
+        for at in range(-example.before, example.after):
             if not self.learns or self.word_locks is None:
                 shares[0] = self.learns
             else:
-                shares[0] = self.word_locks[self.planner.words[at]]
+                shares[0] = self.word_locks[self.planner.words[
+                    example.centre + (at - gap if at < 0 else at + gap + 1)
+                ]]
             shares += 1
 
 

@@ -17,13 +17,14 @@ cdef class Learner:
 
     cdef int size
     cdef bint in_place
-    cdef float[:, ::1] padding
+    cdef int most_inputs, most_outputs  # that are scored before any of them is updated
     cdef float *shares
     cdef float **errors
     cdef float *joined
 
     cdef bint learn(self, int32_t count, float rate, const int64_t *stop) noexcept nogil
     cdef bint learn_apart(self, const Example *examples) noexcept nogil
+    cdef bint learn_in_slices(self, Step *step, const Example *example) noexcept nogil
     cdef bint run_apart(self, Step *step, float **inputs, int input_count) noexcept nogil
     cdef bint learn_by_shares(self, Step *step) noexcept nogil
     cdef bint learn_concatenated(self, Step *step, const Example *example) noexcept nogil

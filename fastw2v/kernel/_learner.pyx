@@ -7,6 +7,7 @@ from libc.string cimport memcpy, memset
 
 from fastw2v.kernel._chooser cimport CONCATENATE, EACH, Chooser
 from fastw2v.kernel._planner cimport Example
+from fastw2v.kernel._rows cimport row_at
 from fastw2v.kernel._tile cimport (
     MAX_BLOCK_INPUTS,
     MAX_TILES,
@@ -21,14 +22,14 @@ from fastw2v.system._native cimport allocate, counter_read
 
 @cython.final
 cdef class Learner:
-    """One worker's buffers. `network` has been checked by network.py."""
+    """One worker's buffers. `limits` is a `TileLimits`, or None if any tile may be taken whole."""
 
-    def __init__(self, Chooser chooser not None, network):
+    def __init__(self, Chooser chooser not None, network, limits):
         self.chooser, self.size = chooser, network.words.shape[1]
         self.backend = <const Backend *>PyCapsule_GetPointer(network.backend.table, "Backend")
-        self.padding = network.padding if chooser.learns else network.padding.copy()
         cdef bint has_locks = network.word_locks is not None or network.tag_locks is not None
-        self.in_place = chooser.combine != CONCATENATE and (
+        self.most_inputs, self.most_outputs = limits or (MAX_BLOCK_INPUTS, chooser.max_outputs)
+        self.in_place = limits is None and chooser.combine != CONCATENATE and (
             not has_locks if chooser.learns else chooser.reads_tags
         )
 
@@ -60,7 +61,7 @@ cdef class Learner:
         cdef bint healthy
         if not count:
             return True
-        self.chooser.locate_rows()
+        self.chooser.locate_negatives()
         step.rate, step.tile_count = rate, 0
         while True:
             step.upcoming, step.upcoming_count = upcoming, min(count - chosen, <int>MAX_TILES)
@@ -70,14 +71,13 @@ cdef class Learner:
             else:
                 healthy = self.learn_apart(examples + chosen - step.tile_count)
             if not healthy or not step.upcoming_count or counter_read(stop):
-                self.chooser.words.release()
                 return healthy
             chosen += step.upcoming_count
             step.tiles, step.tile_count = upcoming, step.upcoming_count
             upcoming = self.tiles[upcoming == self.tiles[0]]
 
     cdef bint learn_apart(self, const Example *examples) noexcept nogil:
-        """Learn the step's tiles one by one, where inputs cannot simply take their errors."""
+        """Learn the step's tiles one by one, where the backend cannot be left to it."""
         cdef Step single = self.step
         cdef int at
         single.tile_count = 1
@@ -87,12 +87,26 @@ cdef class Learner:
             if not single.tiles.input_count:
                 continue
             self.chooser.choose_shares(examples + at, self.shares)
-            if not (
-                self.learn_concatenated(&single, examples + at)
-                if self.chooser.combine == CONCATENATE else self.learn_by_shares(&single)
-            ):
+            if not self.learn_in_slices(&single, examples + at):
                 return False
         return True
+
+    cdef bint learn_in_slices(self, Step *step, const Example *example) noexcept nogil:
+        """Learn a step's one tile, a slice of its outputs at a time."""
+        cdef Tile part = step.tiles[0]
+        cdef int left = part.output_count
+        cdef bint healthy = True
+        step.tiles = &part
+        while left and healthy:
+            part.output_count = min(left, self.most_outputs)
+            if self.chooser.combine == CONCATENATE:
+                healthy = self.learn_concatenated(step, example)
+            else:
+                healthy = self.learn_by_shares(step)
+            part.outputs += part.output_count
+            part.signs += part.output_count
+            left -= part.output_count
+        return healthy
 
     cdef bint run_apart(self, Step *step, float **inputs, int input_count) noexcept nogil:
         """Run a step's one tile on these inputs, leaving their errors in `errors`."""
@@ -113,7 +127,7 @@ cdef class Learner:
         while first < tile.input_count:
             count = tile.input_count - first
             if not step.pooled:
-                count = min(count, <int>MAX_BLOCK_INPUTS)
+                count = min(count, self.most_inputs)
             if not self.run_apart(step, tile.inputs + first, count):
                 return False
             for at in range(count):
@@ -129,7 +143,7 @@ cdef class Learner:
         """Lay the inputs end to end as one row. Padding stands in where the text runs out."""
         cdef const Tile *tile = step.tiles
         cdef int size = self.size, slots = step.width // size, slot, source
-        cdef float *padding = &self.padding[0, 0]
+        cdef float *padding = row_at(&self.chooser.padding.rows, 0)
         cdef float *row
         cdef float share
         for slot in range(slots):

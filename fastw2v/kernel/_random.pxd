@@ -39,9 +39,9 @@ cdef inline int32_t alias_draw(
     return (slot & own) | (table[slot].alias & ~own)
 
 
-cdef inline void start_vector(float *row, int size, uint64_t stream) noexcept nogil:
-    """Draw a vector to start training from: uniform within 1 / size of zero."""
-    cdef float scale = 1.0 / (2147483648.0 * size)
+cdef inline void start_vector(float *row, int size, double spread, uint64_t stream) noexcept nogil:
+    """Draw a vector to start training from: uniform within spread / size of zero."""
+    cdef float scale = spread / (2147483648.0 * size)
     cdef int at
     for at in range(size):
         row[at] = <int32_t>(random_bits(stream, at) >> 32) * scale

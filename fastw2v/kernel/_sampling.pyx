@@ -36,12 +36,12 @@ def alias_table(const double[::1] probabilities):
     return result
 
 
-def fill_uniform(float[:, ::1] rows, uint64_t stream, uint64_t first_row):
+def fill_uniform(float[:, ::1] rows, double spread, uint64_t stream, uint64_t first_row):
     """Fill rows with starting vectors, each a function of the stream and its own row number."""
     cdef Py_ssize_t row
     with nogil:
         for row in range(rows.shape[0]):
-            start_vector(&rows[row, 0], rows.shape[1], random_bits(stream, first_row + row))
+            start_vector(&rows[row, 0], rows.shape[1], spread, random_bits(stream, first_row + row))
 
 
 def substream(uint64_t stream, uint64_t number):

@@ -36,9 +36,18 @@ cdef extern from "tile.h" nogil:
         int max_outputs
         float *scratch
 
+    ctypedef struct Agreement:
+        float own
+        float overlap
+
     ctypedef struct Backend:
         int (*run)(const Step *step) noexcept nogil
         void (*add_scaled)(float *row, const float *change, float scale, int width) noexcept nogil
+        float (*dot)(const float *a, const float *b, int width) noexcept nogil
+        Agreement (*merge)(
+            float *row, const float *base, const float *copy, const float *axis, float steep,
+            float flat, int width,
+        ) noexcept nogil
 
     size_t scratch_floats(size_t width, size_t max_outputs)
     void likelihood_add(Likelihood *likelihood, float odds)

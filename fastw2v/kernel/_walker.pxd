@@ -31,6 +31,8 @@ cdef class Walker:
     cdef void train(
         self, int64_t start, int64_t end, uint64_t stream, float rate, int strands
     ) noexcept nogil
+    cdef void announce(self) noexcept nogil
+    cdef void learn(self, float rate) noexcept nogil
     cdef void infer_document(
         self, int64_t document, uint64_t seed, const float[::1] rates
     ) noexcept nogil

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 from fastw2v.kernel._planner import Text
 from fastw2v.kernel._rows import RowView
+from fastw2v.kernel.limits import TileLimits
 from fastw2v.kernel.network import Matrix, Network
 
 class Progress:
@@ -21,6 +22,7 @@ class Walker:
         network: Network,
         views: Iterable[RowView],
         progress: Progress,
+        limits: TileLimits | None = None,
         *,
         learns: bool,
         keeps_loss: bool,

@@ -59,11 +59,12 @@ cdef class Walker:
     """Plans and learns stretches of `text`. `views` are of the matrices in `network.trained`."""
 
     def __init__(
-        self, Text text not None, network, views, Progress progress not None, *, learns, keeps_loss
+        self, Text text not None, network, views, Progress progress not None, limits=None,
+        *, learns, keeps_loss,
     ):
         self.text, self.progress, self.planner = text, progress, Planner(text, network)
         self.chooser = Chooser(self.planner, network, views, learns)
-        self.learner = Learner(self.chooser, network)
+        self.learner = Learner(self.chooser, network, limits)
         if keeps_loss:
             self.learner.step.likelihood = &self.learner.likelihood
 
@@ -75,13 +76,34 @@ cdef class Walker:
         self, int64_t start, int64_t end, uint64_t stream, float rate, int strands
     ) noexcept nogil:
         """Learn from the tokens between `start` and `end`, which are a chunk at most."""
-        cdef int32_t count = self.planner.plan(start, end, stream, strands)
-        if not self.learner.learn(count, rate, self.progress.stops):
-            counter_add(&self.progress.divergences, 1)
-            counter_add(self.progress.stops, 1)
+        self.planner.plan(start, end, stream, strands)
+        self.learn(rate)
+
+    cdef void announce(self) noexcept nogil:
+        """Tell the views of every row that the plan will train, and train none."""
+        cdef int32_t ring
+        if self.planner.ring_count:
+            self.chooser.locate_words()
+        for ring in range(self.planner.ring_count):
+            self.planner.plan_ring(ring)
+            self.chooser.locate_negatives()
+
+    cdef void learn(self, float rate) noexcept nogil:
+        """Train the plan."""
+        cdef int32_t ring
+        if self.planner.ring_count:
+            self.chooser.locate_words()
+        # From the outside in, which leaves the ring that has every example for `Curvatures`.
+        for ring in range(self.planner.ring_count - 1, -1, -1):
+            if not self.learner.learn(self.planner.plan_ring(ring), rate, self.progress.stops):
+                counter_add(&self.progress.divergences, 1)
+                counter_add(self.progress.stops, 1)
+            if counter_read(self.progress.stops):
+                break
+        self.chooser.words.release()
         if self.chooser.learns:
-            counter_add(&self.progress.token_count, end - start)
-            counter_add(&self.progress.example_count, count)
+            counter_add(&self.progress.token_count, self.planner.length)
+            counter_add(&self.progress.example_count, self.planner.centre_count)
 
     def infer(self, Tickets todo not None, seed, const float[::1] rates, float[:, ::1] vectors):
         """Fit a row of `vectors` to each document, at one rate an epoch."""
@@ -120,7 +142,7 @@ cdef class Walker:
         if not known:
             memset(self.chooser.document, 0, self.learner.size * sizeof(float))
             return
-        start_vector(self.chooser.document, self.learner.size, ~stream)
+        start_vector(self.chooser.document, self.learner.size, 1, ~stream)
         for epoch in range(rates.shape[0]):
             self.walk_sentence(document, random_bits(stream, epoch), rates[epoch])
 

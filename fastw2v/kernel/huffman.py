@@ -75,9 +75,14 @@ class Tree:
         return Tree(links), np.delete(np.arange(len(self)), parent)
 
     @cached_property
+    def depths(self) -> NDArray[np.int64]:
+        """The number of nodes above each word."""
+        return _huffman.depths(self.links)
+
+    @cached_property
     def paths(self) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
         """Offsets by word, and the links along each word's path from the root."""
-        offsets = np.concatenate([[0], np.cumsum(_huffman.depths(self.links))])
+        offsets = np.concatenate([[0], np.cumsum(self.depths)])
         return offsets, _huffman.paths(self.links, offsets)
 
     def node_totals(self, word_values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -39,6 +39,11 @@ class Mode(NamedTuple):
         return self.window > 0
 
     @property
+    def context(self) -> int:
+        """The usual number of words in a window that no sentence cuts short."""
+        return self.window + 1 if self.shrink and self.window else 2 * self.window
+
+    @property
     def is_cbow(self) -> bool:
         """Whether the one input is a pool of words alone."""
         return self.combine != Combine.EACH and not self.reads_tags
@@ -62,9 +67,9 @@ class Network:
     tag_locks: Matrix | None = None
 
     @property
-    def trained(self) -> tuple[Matrix, Matrix, Matrix, Matrix]:
-        """The matrices that examples choose rows from."""
-        return self.words, self.tags, self.sampled, self.nodes
+    def trained(self) -> tuple[Matrix, ...]:
+        """The matrices that examples choose rows from: three of inputs, and two of outputs."""
+        return self.words, self.tags, self.padding, self.sampled, self.nodes
 
     def __post_init__(self) -> None:
         words, size, width = len(self.sampler.counts), self.padding.shape[1], self.mode.width

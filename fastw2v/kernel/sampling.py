@@ -27,9 +27,12 @@ def random_stream(seed: int | None, purpose: Purpose, number: int = 0) -> int:
 
 
 def starting_vectors(count: int, size: int, stream: int, first_row: int = 0) -> NDArray[np.float32]:
-    """Draw vectors uniformly within 1 / size of zero."""
+    """Draw vectors uniformly within 1 / size of zero, or down to half of that if they are short.
+
+    A rare key keeps its random start as noise. At 1 / size, that noise would grow as size falls.
+    """
     vectors = zero_matrix(count, size)
-    _sampling.fill_uniform(vectors, stream, first_row)
+    _sampling.fill_uniform(vectors, np.clip(size**0.5 / 10, 0.5, 1), stream, first_row)
     return vectors
 
 
@@ -90,6 +93,18 @@ class Sampler:
         """How often each word is trained, for each token of text."""
         kept = self.counts * keep_probabilities(self.counts, self.sample)
         return kept / max(int(self.counts.sum()), 1)
+
+    @cached_property
+    def typical_share(self) -> float:
+        """The entry of `centres` such that half of all training goes to more frequent words."""
+        rising = np.sort(self.centres)
+        return float(rising[np.cumsum(rising).searchsorted(rising.sum() / 2)])
+
+    @cached_property
+    def median_count(self) -> float:
+        """How often the median word that occurs is trained in an epoch."""
+        seen = self.centres[self.counts > 0]
+        return float(np.median(seen) * self.counts.sum()) if len(seen) else 0.0
 
     @cached_property
     def kept(self) -> float:

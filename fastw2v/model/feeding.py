@@ -102,16 +102,18 @@ class TextCache:
         words: int | None,
         sentences: int | None,
         processes: Processes,
+        as_a_whole: bool,
     ) -> tuple[Callable[[], Iterable[Batch]], int | None]:
         """Return a function that gives an epoch's batches, and the words in an epoch if known.
 
         `words` and `sentences` are what the caller says that an epoch holds. Only a stream needs
-        them, as any other text has been counted.
+        them, as any other text has been counted. MPI's ranks, and a trainer that takes the text
+        `as_a_whole`, need all of a stream before they can start.
         """
         for name, total in ("total_words", words), ("total_examples", sentences):
             Number(0, optional=True).check(name, total)
         words, is_stream = int(words) if words else None, supply_of(text) is Supply.STREAM
-        if is_stream and processes.share:  # Ranks plan their rounds from each share's whole size.
+        if is_stream and (processes.share or as_a_whole):
             return lambda: [batcher.whole(encode(text))], None
         if is_stream:
             reading = self.last_reading(text)
@@ -162,9 +164,8 @@ class Batcher:
         corpus = corpus_of(encoded)
         rows = self._word_rows(corpus._checked_words())
         tags = self._tag_rows(encoded.tags, 0) if isinstance(encoded, TaggedCorpus) else ()
-        chunks = range(-(-len(corpus.tokens) // CHUNK_TOKENS))
         text = Text(corpus.tokens, corpus.offsets, rows, *tags)
-        return Batch(text, chunks, max(len(corpus.tokens), 1))
+        return Batch(text, range(len(text)), max(len(corpus.tokens), 1))
 
     def streamed(
         self, text: Iterable[Any], words: int | None, sentences: int | None, spare: Encoded | None
@@ -181,7 +182,7 @@ class Batcher:
             collector = TagCollector(text) if self._tags is not None else None
             iterator = collector.words if collector else iter(text)
             carried = carried_tags = None
-            origin = next_chunk = read = has_ended = 0
+            origin = start = read = has_ended = 0
             while not has_ended:
                 tokens, offsets, has_ended = lexicon.take(iterator, STREAMED_TOKENS)
                 rows = np.concatenate([rows, self._word_rows(lexicon.words[len(rows) :])])
@@ -195,15 +196,15 @@ class Batcher:
                 if not read:
                     break
                 had_text, spare = True, None
-                end_chunk = (end + (CHUNK_TOKENS - 1) * has_ended) // CHUNK_TOKENS
+                stop = end if has_ended else end - end % CHUNK_TOKENS
                 tag_rows, tag_offsets = tags or (None, None)
                 ready = Text(*part, rows, tag_rows, tag_offsets, origin)
                 length = words or (sentences or read) * end / read
-                yield Batch(ready, range(next_chunk, end_chunk), max(length, 1))
+                yield Batch(ready, range(start, stop), max(length, 1))
                 # The sentences that reach into the unfinished chunk go with the next batch.
-                cut = int(part.offsets.searchsorted(end_chunk * CHUNK_TOKENS - origin, "right")) - 1
+                cut = int(part.offsets.searchsorted(stop - origin, "right")) - 1
                 carried, carried_tags = part.from_row(cut), tags and tags.from_row(cut)
-                origin, next_chunk = origin + int(part.offsets[cut]), end_chunk
+                origin, start = origin + int(part.offsets[cut]), stop
             if spare is not None:
                 yield self.whole(spare)
             elif had_text and not read:

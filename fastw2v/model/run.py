@@ -5,8 +5,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v.kernel.sampling import Sampler
 from fastw2v.model.settings import Number, Whole
 from fastw2v.parallel.trainer import Schedule
+
+PLAIN_RATE = 0.025
+# CBOW gains from up to twice the plain rate while most keys get little training, as in prose. Once
+# the rate times the median key's updates passes this, a higher rate only fits noise.
+_ENOUGH_TRAINING = 12.0
+
+
+def cbow_rate(sampler: Sampler | None, epochs: int) -> float:
+    """Choose CBOW's first rate for a vocabulary, if there is one yet, and all its epochs."""
+    updates = 0 if sampler is None else sampler.median_count * epochs
+    return float(np.clip(_ENOUGH_TRAINING / max(updates, 1), PLAIN_RATE, 2 * PLAIN_RATE))
 
 
 class Run(NamedTuple):
@@ -36,12 +48,12 @@ class Run(NamedTuple):
             raise ValueError(f"the run to resume had {self.words:,} words an epoch, not {words:,}")
         return self._replace(words=words)
 
-    def next_epoch(self, alpha: float, min_alpha: float, stream: int) -> Schedule:
+    def next_epoch(self, alpha: float, min_alpha: float, stream: int, age: int) -> Schedule:
         """Schedule the next epoch. The rate falls in one line over the whole run."""
         start, end = self._ends(alpha, min_alpha)
         fall = (start - end) / self.epochs
         first, last = start - fall * self.done, start - fall * (self.done + 1)
-        return Schedule(stream, first, last, self.done, self.epochs)
+        return Schedule(stream, first, last, self.done, self.epochs, age)
 
     def stepped_rates(self, alpha: float, min_alpha: float) -> NDArray[np.float32]:
         """Give one rate for each whole epoch, as inference uses."""

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from fastw2v.corpus._lexicon import rows_of
 from fastw2v.corpus.keys import plain_keys
 from fastw2v.kernel.sampling import keep_probabilities, starting_vectors
-from fastw2v.vectors.table import VectorTable
+from fastw2v.vectors.table import NOT_YET_TRAINED, VectorTable
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
 MAX_WORDS = 2**30
 BYTES_PER_KEY = 150  # A key's string, and its entries in a list and a dict.
-NOT_YET_TRAINED = "call the model's train() first"
 
 type TrimRule = Callable[[Any, int, int], int | None]
 """Takes a word, its count and `min_count`, and returns one of the RULE constants."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakMethod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,9 +61,16 @@ class Weights:
             raise ValueError("its output weights are damaged")
         return cls(sampled, nodes, None if links is None else Tree(np.array(links)), padding)
 
-    def grow(self, words: VectorTable, mode: Mode, has_tree: bool, padding_stream: int) -> None:
+    def grow(
+        self,
+        words: VectorTable,
+        counts: NDArray[np.int64],
+        mode: Mode,
+        has_tree: bool,
+        padding_stream: int,
+    ) -> None:
         """Give every word its rows. New rows start at zero, and old ones keep their meaning."""
-        counts = words.expandos["count"]
+        self.follow(words)
         if self.padding is None:
             self.padding = starting_vectors(1, np.shape(words.vectors)[-1], padding_stream)
         if mode.negative:
@@ -73,6 +81,19 @@ class Weights:
                 self.tree = Tree.from_counts(counts)
             elif len(self.tree) < len(counts):
                 self.tree = self.tree.grown(counts)
+
+    def follow(self, words: VectorTable) -> None:
+        """Keep each word's rows with it, if the words are sorted."""
+        words._follower = WeakMethod(self._reorder)
+
+    def _reorder(self, rows: NDArray[np.intp]) -> None:
+        held = {len(part) for part in (self.sampled, self.tree) if part is not None}
+        if held - {len(rows)}:
+            raise ValueError("words were added to the model: train it before you sort them")
+        if self.sampled is not None:
+            self.sampled = self.sampled[rows]
+        if self.tree is not None:
+            self.tree = Tree(np.stack([self.tree.links[0, rows], self.tree.links[1]]))
 
     def make_writable(self, *tables: VectorTable) -> None:
         """Make every matrix one that can be trained in place.

@@ -1,8 +1,7 @@
 """Training on threads that share the weights without locks (Hogwild).
 
-Cores would fight over the cache lines of the hottest rows. So each of two workers trains copies of
-those, and adds its changes to the shared rows every few chunks. More workers keep no copies: their
-sum would overshoot, and one factor against that starves a row in every other direction.
+Cores would fight over the cache lines of the hottest rows. So each worker trains copies of those,
+and merges them into the shared rows after each span of text, or every few spans for cooler rows.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -12,35 +11,40 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.kernel._planner import CHUNK_TOKENS
+from fastw2v.kernel._planner import CHUNK_TOKENS, Text
 from fastw2v.kernel._walker import Progress, Tickets, Walker
+from fastw2v.kernel.limits import tile_limits
 from fastw2v.kernel.network import Network
-from fastw2v.parallel._hogwild import HotRowCopies, train_chunks
-from fastw2v.parallel.merging import LOGISTIC_CURVATURE, Values, merge_factor, row_visits
+from fastw2v.parallel._hogwild import HotRowCopies, Worker
+from fastw2v.parallel._merging import Curvatures
+from fastw2v.parallel.pacing import Load, Stage, loads_of, stages
 from fastw2v.parallel.trainer import Batch, Schedule, Tally, Trainer
 
-# With fewer merges than this in an epoch, workers would barely see each other's work.
-_FEWEST_ROUNDS = 8
-# The mean square of the inputs along the direction that they all share, as is usual for text.
-_STIFFNESS = 12.0
-_SCALED_ROWS = 32
-# Of two workers, past this many rows the copies take more from the cache than they give.
-_MOST_ROWS = 4096
-# A row with this share of all visits is merged after each chunk, and a colder one less often.
-_BUSY_SHARE = 4e-3
+# Merging more often than this would cost more than the copies gain.
+_SHORTEST_SPAN = 250
 _LONGEST_PERIOD = 32
-# Rows that lag slow the start of training, which a short run does not make up for. So periods
-# grow only as far as leaves this many merges in an epoch.
-_MERGES_AN_EPOCH = 256
-# A merge costs about as much as this many visits to a shared row.
-_FEWEST_VISITS = 3
+# Of a matrix, by all workers. More would crowd the cache of a few, and cost many some accuracy.
+_MOST_COPIES = 8192
+# A row with this share of a matrix's fetches is merged after each span.
+_BUSY_SHARE = 4e-3
+# A merge costs about as much as this many fetches of a shared row.
+_FEWEST_FETCHES = 3
 
 
 class HotRows(NamedTuple):
-    """The first rows of a matrix, which each worker copies."""
+    """The rows of a matrix that each worker copies, hottest first."""
 
-    factors: NDArray[np.float32] = np.empty(0, np.float32)  # on a worker's changes, as it merges
-    periods: NDArray[np.int32] = np.empty(0, np.int32)  # its chunks between merges: powers of two
+    rows: NDArray[np.int32] = np.empty(0, np.int32)
+    periods: NDArray[np.int32] = np.empty(0, np.int32)  # spans between merges: powers of two
+    pulls: NDArray[np.float32] = np.empty(0, np.float32)
+
+
+class Pace(NamedTuple):
+    """How many workers train, the tokens in a span, and what is copied of `Network.trained`."""
+
+    workers: int
+    span: int = CHUNK_TOKENS
+    hot_rows: tuple[HotRows, ...] = (HotRows(),) * 5
 
 
 class Hogwild(Trainer):
@@ -50,49 +54,76 @@ class Hogwild(Trainer):
         """Train every batch, unless training diverges."""
         progress = Progress()
 
-        def work(batch: Batch, todo: Tickets, hot: list[HotRows]) -> float:
-            views = [HotRowCopies(m, *rows) for m, rows in zip(network.trained, hot, strict=True)]
+        def work(start_worker: Callable[[], Worker]) -> float:
+            worker = start_worker()
+            worker.train()
+            return worker.walker.loss
+
+        shifts = self.shifts(network, batches, schedule, progress)
+        tasks = (partial(work, each) for shift in shifts for each in shift)
+        return self._run(tasks, progress, network.backend)
+
+    def shifts(
+        self, network: Network, batches: Iterable[Batch], schedule: Schedule, progress: Progress
+    ) -> Iterator[list[Callable[[], Worker]]]:
+        """For each stretch of text that has one pace, list a function that starts each worker."""
+        limits, skipped = tile_limits(network, schedule.peak_rate), None
+
+        def start(batch: Batch, pace: Pace, todo: Tickets) -> Worker:
+            views = map(HotRowCopies, network.trained, pace.hot_rows, strict=True)
             walker = Walker(
-                batch.text, network, views, progress, learns=True, keeps_loss=self.keeps_loss
+                batch.text,
+                network,
+                views,
+                progress,
+                limits,
+                learns=True,
+                keeps_loss=self.keeps_loss,
             )
-            train_chunks(walker, todo, schedule, batch.epoch_tokens)
-            return walker.loss
+            return Worker(walker, Curvatures(network), todo, pace, batch, schedule, skipped or 0)
 
-        def tasks() -> Iterator[Callable[[], float]]:
-            for batch in batches:
-                workers = min(self.workers, len(batch.chunks))
-                hot = choose_hot_rows(network, workers, batch, schedule)
-                yield from [partial(work, batch, Tickets(batch.chunks), hot)] * workers
-                if progress.diverged:
-                    return
-
-        return self._run(tasks(), progress, network.backend)
+        for batch in batches:
+            skipped = batch.tokens.start if skipped is None else skipped
+            for tokens, pace in choose_paces(network, self.workers, batch, schedule):
+                todo = Tickets(range(tokens.start // CHUNK_TOKENS, -(-tokens.stop // CHUNK_TOKENS)))
+                yield [partial(start, batch._replace(tokens=tokens), pace, todo)] * pace.workers
+            if progress.diverged:
+                return
 
 
-def choose_hot_rows(
+def choose_paces(
     network: Network, workers: int, batch: Batch, schedule: Schedule
-) -> list[HotRows]:
-    """Choose the rows of each matrix in `network.trained` that the workers will copy."""
-    rounds = batch.epoch_tokens / (workers * CHUNK_TOKENS) if workers == 2 else 0
-    if rounds < _FEWEST_ROUNDS:
-        return [HotRows()] * 4
-    pull = schedule.first_rate * CHUNK_TOKENS * LOGISTIC_CURVATURE  # for each visit of a token
-    visits = row_visits(network, _MOST_ROWS)
-    # Two workers need no scaling: at worst their sum lands as far past the resting point as it
-    # began. That was measured to matter only at the top of the tree, which every word passes.
-    longest = max(
-        min(_LONGEST_PERIOD, rounds / _MERGES_AN_EPOCH, len(batch.chunks) / workers / 2), 1
-    )
+) -> list[tuple[range, Pace]]:
+    """Fit the workers and their copies to the vocabulary, for each stage of a batch."""
+    if workers == 1 or len(batch.tokens) <= CHUNK_TOKENS:
+        return [(batch.tokens, Pace(1))]
+    return [
+        (stage.tokens, _pace(network, batch.text, stage, workers))
+        for stage in stages(network, *batch, schedule)
+    ]
+
+
+def _pace(network: Network, text: Text, stage: Stage, workers: int) -> Pace:
+    # A tiny vocabulary gets fewer workers: all of its rows are hot, and one core is fast on it.
+    chunks = -(-len(stage.tokens) // CHUNK_TOKENS)
+    shortest = max(_SHORTEST_SPAN, stage.shortest_part)
+    workers = int(min(workers, chunks, max(stage.gentle_round / shortest, 1)))
+    # What a worker misses between merges is the others' part of a round.
+    apart = min(stage.longest_round / max(workers - 1, 1), len(stage.tokens) / (2 * workers))
+    if workers == 1 or apart < shortest:
+        return Pace(workers)
+    span = -(-CHUNK_TOKENS // -(-CHUNK_TOKENS // int(apart)))  # A chunk holds whole spans.
+    loads, period = loads_of(network, text), np.clip(apart / span, 1, _LONGEST_PERIOD)
+    most = _MOST_COPIES // workers
     words, sampled, nodes = (
-        _summed(each / visits.pairs, longest)
-        for each in (visits.words, visits.sampled, visits.nodes)
+        _hottest(load, span, period, most) for load in (loads.words, loads.sampled, loads.nodes)
     )
-    top = slice(min(_SCALED_ROWS, len(nodes.factors)))
-    nodes.factors[top] = merge_factor(pull * _STIFFNESS * visits.nodes[top] * nodes.periods[top], 2)
-    return [words, HotRows(), sampled, nodes]
+    return Pace(workers, span, (words, HotRows(), HotRows(), sampled, nodes))
 
 
-def _summed(shares: Values, longest_period: float) -> HotRows:
-    hot = np.count_nonzero(shares * longest_period * CHUNK_TOKENS >= _FEWEST_VISITS)
-    periods = np.clip(_BUSY_SHARE / np.maximum(shares[:hot], 1e-9), 1, longest_period)
-    return HotRows(np.ones(hot, np.float32), 1 << np.log2(periods).astype(np.int32))
+def _hottest(load: Load, span: int, longest_period: float, most: int) -> HotRows:
+    rows = np.flatnonzero(load.fetches * (span * longest_period) >= _FEWEST_FETCHES)
+    rows = rows[np.argsort(-load.fetches[rows], kind="stable")[:most]]
+    periods = np.clip(_BUSY_SHARE * load.fetches.sum() / load.fetches[rows], 1, longest_period)
+    powers = 1 << np.log2(periods).astype(np.int32)
+    return HotRows(rows.astype(np.int32), powers, load.pulls[rows].astype(np.float32))

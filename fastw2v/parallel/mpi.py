@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 from mpi4py import MPI
@@ -19,20 +19,22 @@ from mpi4py.util.pkl5 import Intracomm
 from numpy.typing import NDArray
 
 from fastw2v.kernel._planner import CHUNK_TOKENS
+from fastw2v.kernel._rows import RowView
 from fastw2v.kernel._sampling import substream
-from fastw2v.kernel.network import Combine, Network
-from fastw2v.parallel.replicas import Replicas
+from fastw2v.kernel._walker import Progress, Walker
+from fastw2v.kernel.network import Matrix, Network
+from fastw2v.parallel._merging import Curvatures
+from fastw2v.parallel.pacing import loads_of, stages
+from fastw2v.parallel.replicas import Replica
 from fastw2v.parallel.trainer import Batch, Processes, Schedule, Tally, Trainer
-from fastw2v.system.threads import resolve_workers, single_threaded_blas
+from fastw2v.system.threads import resolve_workers
 
 logger = logging.getLogger(__name__)
 
-# Quality follows the number of exchanges in a whole run, and cost the number in a second. So a run
-# has a set number of rounds, or more where every worker still has plenty to do in each.
-ROUNDS_BASE = 16
-ROUNDS_PER_RANK = 14
-MOST_CHUNKS_PER_WORKER = 256
-_BROADCAST_FLOATS = 1 << 28
+# An exchange costs as much as training far more tokens than the first of these. Where the ranks
+# could not each have even that many in a round, they take turns instead.
+_SHORTEST_SHARE = 100
+_LONGEST_SHARE = 40_000_000
 _NAP_SECONDS = 1e-4
 # An abort may kill the launcher's relay of stderr before it has passed on the reason.
 _LAST_WORDS_SECONDS = 0.2
@@ -86,49 +88,107 @@ class _RankTrainer(Trainer):
 
     def __init__(self, ranks: Ranks, local: Trainer) -> None:
         super().__init__(local.workers, local.keeps_loss, local.advance)
-        self._ranks, self._local, self._bytes_reduced = ranks, local, 0
+        self._ranks, self._local = ranks, local
 
     def train(self, network: Network, batches: Iterable[Batch], schedule: Schedule) -> Tally:
         [batch], ranks = batches, self._ranks
         start = schedule, network.mode, *map(np.shape, network.trained), network.words[0].tobytes()
         if any(other != start for other in ranks.gathered(start)):
             raise ValueError("every rank must have the same settings, seed and vocabulary")
-        own_share = batch.epoch_tokens if batch.chunks else 0
-        shares, workers = np.array(ranks.gathered((own_share, self.workers)), np.float64).T
-        if not shares.any():
+        shares = ranks.gathered(len(batch.tokens))
+        if not (total := sum(shares)):
             return Tally()
-        self._local.advance = lambda tokens: self.advance(
-            int(tokens * shares.sum() / batch.epoch_tokens)
-        )
-        # Uneven shares overshoot as a smaller number of even ones would.
-        count = float(shares.sum() ** 2 / (shares**2).sum())
-        replicas = Replicas(network, count, self._reduce)
+        self._local.advance = lambda tokens: self.advance(int(tokens * total / batch.epoch_tokens))
+        # Each rank's estimates follow its own text, so all take those of the largest share.
+        leader = int(np.argmax(shares))
+        exchange, loads = _Exchange(ranks.comm, shares), loads_of(network, batch.text)
+        rounds = ranks.gathered(plan_rounds(network, batch, schedule, shares))[leader]
+        words = Replica(network.words, loads.words, exchange)
+        outputs = [
+            Replica(matrix, load, exchange)
+            for matrix, load in ((network.sampled, loads.sampled), (network.nodes, loads.nodes))
+        ]
         own = schedule._replace(stream=substream(schedule.stream, ranks.comm.rank))
-        tallies = []
-        ends = round_ends(
-            schedule, shares, workers, 2 if network.mode.combine == Combine.EACH else 1
-        )
-        with single_threaded_blas():
-            for first, last in pairwise(ends):
-                chunks = range(round(first * len(batch.chunks)), round(last * len(batch.chunks)))
-                tallies.append(self._local.train(network, [batch._replace(chunks=chunks)], own))
-                diverged = np.array([tallies[-1].divergences > 0])
-                self._reduce(diverged, "any")
-                if diverged[0]:
-                    return Tally(divergences=1)
-                rate = np.interp((first + last) / 2, (0, 1), (own.first_rate, own.last_rate))
-                replicas.exchange(rate * (last - first) * shares.sum() / count, is_last=last == 1)
-        # Ranks on different kinds of CPU round their sums differently, so all take rank 0's result.
-        for matrix in replicas.matrices:
-            for part in np.array_split(matrix, math.ceil(matrix.size / _BROADCAST_FLOATS)):
-                _wait(ranks.comm.Ibcast(part))
-        logger.info("%d rounds exchanged %.1f MB", len(ends) - 1, self._bytes_reduced / 1e6)
+        curvatures, tallies, views = Curvatures(network), [], map(RowView, network.trained)
+        reader = Walker(batch.text, network, views, Progress(), learns=False, keeps_loss=False)
+        for number, (first, last, turn) in enumerate(rounds, 1):
+            tokens = batch.tokens[
+                round(first * len(batch.tokens)) : round(last * len(batch.tokens))
+            ]
+            if tokens and turn in (None, ranks.comm.rank):
+                tallies.append(self._local.train(network, [batch._replace(tokens=tokens)], own))
+            diverged = np.array([bool(tallies and tallies[-1].divergences)])
+            exchange.any(diverged)
+            if diverged[0]:
+                return Tally(divergences=1)
+            if turn is None:
+                curvatures.sample(reader, tokens.start, own.stream)
+            rate = np.interp((first + last) / 2, (0, 1), (own.first_rate, own.last_rate))
+            effort = rate * (last - first) * total / np.count_nonzero(shares)
+            everything = turn is not None or number == len(rounds)
+            words.merge(curvatures.inputs, effort, everything)
+            for replica in outputs:
+                replica.merge(curvatures.outputs, effort, everything)
+        logger.info("%d rounds sent %.1f MB a rank", len(rounds), exchange.bytes_sent / 1e6)
         return Tally.sum(ranks.gathered(Tally.sum(tallies)))
 
-    def _reduce(self, array: NDArray[Any], operation: Literal["sum", "any"]) -> None:
-        self._bytes_reduced += array.nbytes
-        combine = MPI.SUM if operation == "sum" else MPI.LOR
-        _wait(self._ranks.comm.Iallreduce(MPI.IN_PLACE, array, combine))
+
+class Round(NamedTuple):
+    """The part of its share that each rank trains or, if they take turns, that one rank does."""
+
+    first: float
+    last: float
+    turn: int | None
+
+
+def plan_rounds(
+    network: Network, batch: Batch, schedule: Schedule, shares: list[int]
+) -> list[Round]:
+    """Cut an epoch into rounds, given the tokens of each rank."""
+    total, busy = sum(shares), [rank for rank, share in enumerate(shares) if share]
+    rounds = []
+    for stage in stages(network, batch.text, range(total), total, schedule):
+        length = min(stage.longest_round, _LONGEST_SHARE * len(busy))
+        shortest = max(_SHORTEST_SHARE, stage.shortest_part)
+        takes_turns = min(length, stage.gentle_round) < shortest * len(busy)
+        if takes_turns:
+            length = max(length, CHUNK_TOKENS)
+        ends = np.linspace(
+            stage.tokens.start, stage.tokens.stop, math.ceil(len(stage.tokens) / length) + 1
+        )
+        turns = busy if takes_turns else [None]
+        rounds += [
+            Round(*part, turn) for part in pairwise((ends / total).tolist()) for turn in turns
+        ]
+    return rounds
+
+
+class _Exchange:
+    """The messages of `replicas.Exchange`."""
+
+    def __init__(self, comm: Any, shares: list[int]) -> None:
+        self._comm, self._is_merger = comm, np.array(shares, bool).astype(np.int64)
+        self.mergers, self.bytes_sent = int(self._is_merger.sum()), 0
+        first = int(self._is_merger[: comm.rank].sum())
+        self._own = slice(first, first + self._is_merger[comm.rank])
+
+    def any(self, marks: NDArray[np.bool_]) -> None:
+        _wait(self._comm.Iallreduce(MPI.IN_PLACE, marks, MPI.LOR))
+
+    def scatter(self, parts: Matrix) -> Matrix:
+        received = np.empty((self._comm.size, *self.own(parts).shape), np.float32)
+        sent, each = parts[0].size * self._is_merger, [received[0].size] * self._comm.size
+        _wait(self._comm.Ialltoallv([parts, sent], [received, each]))
+        self.bytes_sent += 2 * (parts.nbytes - received[0].nbytes)  # `gather` sends as much.
+        return received
+
+    def gather(self, part: Matrix, like: Matrix) -> Matrix:
+        parts = np.empty_like(like)
+        _wait(self._comm.Iallgatherv(part, [parts, like[0].size * self._is_merger]))
+        return parts
+
+    def own(self, parts: Matrix) -> Matrix:
+        return parts[self._own].reshape(-1, *parts.shape[2:])
 
 
 def _wait(request: Any) -> None:
@@ -148,25 +208,3 @@ def _abort_on_uncaught_errors() -> None:
         report(*error)
 
     sys.excepthook = report_and_abort
-
-
-def round_ends(
-    epoch: Schedule, shares: NDArray[np.float64], workers: NDArray[np.float64], pace: int = 1
-) -> list[float]:
-    """Cut an epoch into rounds, given each rank's tokens and threads.
-
-    Rounds start short and lengthen. Early on, vectors move fast and the ranks must settle on the
-    same axes; later the rate is low. `pace` multiplies the rounds of a mode that learns faster.
-    """
-    chunks = shares / CHUNK_TOKENS
-    first, last = (np.array([epoch.number, epoch.number + 1]) / epoch.epochs) ** 0.5
-    wanted = max(
-        pace * (ROUNDS_BASE + ROUNDS_PER_RANK * len(shares)) * (last - first),
-        (chunks / workers).max() / MOST_CHUNKS_PER_WORKER,
-    )
-    marks = np.linspace(first, last, math.ceil(wanted) + 1) ** 2 * epoch.epochs - epoch.number
-    # No round is shorter than a chunk of the largest share.
-    most = math.ceil(chunks.max())
-    return [
-        end / most for end in sorted({*np.clip(np.round(marks * most), 0, most).tolist(), 0, most})
-    ]

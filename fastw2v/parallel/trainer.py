@@ -9,8 +9,9 @@ from fastw2v.kernel._planner import Text
 from fastw2v.kernel._walker import Progress
 from fastw2v.kernel.backends import Backend
 from fastw2v.kernel.network import Network
+from fastw2v.system.blas import single_threaded_blas
 from fastw2v.system.pickling import exported
-from fastw2v.system.threads import Crew, resolve_workers, single_threaded_blas
+from fastw2v.system.threads import Crew, resolve_workers
 
 
 @exported
@@ -19,10 +20,10 @@ class DivergenceError(FloatingPointError):
 
 
 class Batch(NamedTuple):
-    """Chunks that are ready to train, in an epoch of about `epoch_tokens`."""
+    """The positions in an epoch of about `epoch_tokens` that are ready to train."""
 
     text: Text
-    chunks: range
+    tokens: range
     epoch_tokens: float
 
 
@@ -34,6 +35,12 @@ class Schedule(NamedTuple):
     last_rate: float
     number: int = 0
     epochs: int = 1
+    age: int = 0  # the epochs that the model has had, in this run and before
+
+    @property
+    def peak_rate(self) -> float:
+        """The highest rate in the epoch."""
+        return max(self.first_rate, self.last_rate)
 
 
 class Tally(NamedTuple):
@@ -52,6 +59,9 @@ class Tally(NamedTuple):
 
 class Trainer(ABC):
     """Trains epochs on `workers` threads. `advance` is told how many more tokens were read."""
+
+    needs_whole_text = False
+    """Whether an epoch must come as one batch."""
 
     def __init__(self, workers: int, keeps_loss: bool, advance: Callable[[int], object]) -> None:
         self.workers, self.keeps_loss, self.advance = workers, keeps_loss, advance

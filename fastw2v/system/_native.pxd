@@ -20,6 +20,7 @@ cdef extern from "portable.h" nogil:
 
     int64_t counter_add(int64_t *counter, int64_t amount)
     int64_t counter_read(const int64_t *counter)
+    bint counter_advance(int64_t *counter, int64_t start)
     void prefetch(const void *address)
 
 

@@ -18,7 +18,6 @@ from queue import SimpleQueue
 from typing import Any, Self
 
 from fastw2v.system import blas
-from fastw2v.system.blas import single_threaded_blas as single_threaded_blas
 from fastw2v.system.quota import cores_in_quota
 
 MAX_WORKERS = 4096

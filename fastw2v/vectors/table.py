@@ -1,9 +1,10 @@
 """A matrix whose rows have keys and attributes: lookup, and growth."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
+from weakref import WeakMethod
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -35,6 +36,7 @@ class VectorTable:
 
     _tokenized = False  # Whether the text was split by `tokenize=True`, as new text must be then.
     _untrained = ""  # Why the vectors are only a model's random start, if they are.
+    _follower: WeakMethod[Callable[[Array], None]] | None = None  # Told when rows move.
 
     vocab = Removed("key_to_index, and get_vecattr(key, 'count') for a count")
     index2word = Removed("index_to_key")
@@ -372,9 +374,12 @@ class VectorTable:
         self.expandos[name][rows] = values
 
     def sort_by_descending_frequency(self) -> None:
-        """Put the most frequent keys first. Do not reorder the vectors of a model in training."""
+        """Put the most frequent keys first. A model's output weights move with them."""
         if len(self):
-            self._keep_rows(np.argsort(-self.expandos["count"][: self._filled()], kind="stable"))
+            rows = np.argsort(-self.expandos["count"][: self._filled()], kind="stable")
+            if self._follower and (follow := self._follower()):
+                follow(rows)
+            self._keep_rows(rows)
 
     def _keep_rows(self, rows: Array) -> None:
         self.vectors = self._keyed_vectors()[rows]

@@ -33,7 +33,7 @@ def run(command):
     ("flags", "settings"),
     [
         ("", {"alpha": 0.05}),
-        ("-hs 1 -negative 0", {"alpha": 0.05, "hs": 1, "negative": 0}),
+        ("-hs 1 -negative 0", {"alpha": 0.025, "min_alpha": 0.05 * 1e-4, "hs": 1, "negative": 0}),
         ("-cbow 0", {"alpha": 0.025, "sg": 1}),
         (
             "--sg --vector-size 9 --epochs 1",
@@ -48,7 +48,7 @@ def run(command):
 )
 def test_flags_and_defaults_are_the_c_tools(flags, settings):
     run(f"train -train text -threads 1 --save-model model {flags}")
-    wanted = Word2Vec(TEXT, **settings, min_alpha=settings["alpha"] * 1e-4, workers=1)
+    wanted = Word2Vec(TEXT, **{"min_alpha": settings["alpha"] * 1e-4} | settings, workers=1)
     assert weights(Word2Vec.load("model")) == weights(wanted)
 
 

@@ -2,13 +2,14 @@
 
 import heapq
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from scipy.stats import chisquare
 from twin import path, text_of
 
-from fastw2v import Corpus, Word2Vec
+from fastw2v import Corpus, Doc2Vec, TaggedDocument, Word2Vec
 from fastw2v.kernel._planner import CHUNK_TOKENS, Planner
 from fastw2v.kernel.huffman import Tree
 from fastw2v.kernel.sampling import noise_probabilities
@@ -57,8 +58,8 @@ def test_windows_reach_over_whole_chunks_of_unknown_words():
 
 def test_the_radius_is_uniform_and_the_same_on_both_sides():
     inner = [e for e in plan([list(range(30_000))], window=6) if 6 <= e[1] < 29_994]
-    assert all(len(left) == len(right) for _, _, left, right, _ in inner)
-    radii = Counter(len(left) for _, _, left, _, _ in inner[::5])  # Five in a row share one.
+    assert all(len(left) == len(right) for _, _, left, right, *_ in inner)
+    radii = Counter(len(left) for _, _, left, *_ in inner[::5])  # Five in a row share one.
     assert sorted(radii) == [1, 2, 3, 4, 5, 6]
     assert chisquare(list(radii.values())).pvalue > 1e-3
 
@@ -85,9 +86,26 @@ def test_negatives_follow_a_power_of_the_counts(negative, exponent):
 
 
 def test_overlapping_windows_have_negatives_of_their_own():
-    negatives = {word: set(drawn) for _, word, _, _, drawn in plan([list(range(10_000))])}
+    negatives = {word: set(drawn) for _, word, _, _, drawn, _ in plan([list(range(10_000))])}
     shared = sum(len(negatives[at] & negatives[at + d]) for at in range(9_990) for d in range(1, 6))
     assert shared < 250  # Chance alone gives about 125.
+
+
+def test_a_wide_window_is_cut_into_rings_with_negatives_of_their_own():
+    examples = plan([list(range(3000))], sg=1, window=23, shrink_windows=False)
+    rings = [example for example in examples if example[1] == 1500]
+    inputs = [left + right for _, _, left, right, *_ in rings]
+    assert sorted(np.concatenate(inputs)) == [*range(1477, 1500), *range(1501, 1524)]
+    assert max(map(len, inputs)) == 10
+    assert len({tuple(ring[4]) for ring in rings}) == len(rings)
+
+
+def test_examples_of_one_long_document_share_no_negatives():
+    model, corpus = Doc2Vec(dm=0, min_count=1, sample=0), Corpus([list(range(CHUNK_TOKENS))])
+    model.build_vocab([TaggedDocument(list(range(CHUNK_TOKENS)), [0])])
+    examples = Planner(text_of(corpus, model, [[0]]), model._network()).describe(0, CHUNK_TOKENS, 1)
+    shared = sum(len({*one[4]} & {*other[4]}) for one, other in pairwise(examples))
+    assert shared < 100  # Chance alone gives about 25.
 
 
 def test_each_stream_draws_anew():

@@ -1,6 +1,6 @@
 """Every backend against the twin, and the twin against finite differences."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,10 +11,11 @@ from fastw2v.kernel._planner import CHUNK_TOKENS, Planner, Text
 from fastw2v.kernel._sampling import substream
 from fastw2v.kernel._walker import Progress, Tickets, Walker
 from fastw2v.kernel.backends import backend_names
-from fastw2v.kernel.sampling import Purpose, Sampler, random_stream
-from fastw2v.parallel._hogwild import HotRowCopies, train_chunks
-from fastw2v.parallel.hogwild import HotRows
-from fastw2v.parallel.trainer import Schedule
+from fastw2v.kernel.sampling import Purpose, random_stream
+from fastw2v.parallel._hogwild import HotRowCopies, Worker
+from fastw2v.parallel._merging import Curvatures
+from fastw2v.parallel.hogwild import HotRows, Pace
+from fastw2v.parallel.trainer import Batch, Schedule
 
 WORD_MODES = {"skip-gram": {"sg": 1}, "cbow-mean": {}, "cbow-sum": {"cbow_mean": 0}}
 DOCUMENT_MODES = {
@@ -68,11 +69,12 @@ def on_each_backend(model):
         yield model.backend
 
 
-def walk(text, network, chunks, schedule, hot=HotRows()):  # noqa: B008
-    """Train some chunks as one worker does, and return the loss."""
-    views = [HotRowCopies(matrix, *hot) for matrix in network.trained]
+def walk(text, network, tokens, schedule, pace=Pace(1)):  # noqa: B008
+    """Train the first tokens as one worker does, and return the loss."""
+    views = map(HotRowCopies, network.trained, pace.hot_rows, strict=True)
     walker = Walker(text, network, views, Progress(), learns=True, keeps_loss=True)
-    train_chunks(walker, Tickets(chunks), schedule, 1)
+    todo, batch = Tickets(range(-(-tokens // CHUNK_TOKENS))), Batch(text, range(tokens), tokens)
+    Worker(walker, Curvatures(network), todo, pace, batch, schedule, 0).train()
     return walker.loss
 
 
@@ -86,9 +88,9 @@ def random_sentences(lengths, words):
 def test_the_twin_goes_down_the_gradient_of_its_loss(mode, objective):
     model = random_model(mode, objective, size=3, words=6, window=2)
     tags = [0, 1] if mode in DOCUMENT_MODES else []
-    example = (0, 2, [3], [3, 4], [1, 2, 1])
+    example = (0, 2, [3], [3, 4], [1, 2, 1], tags)
     start, stepped = Twin(model).weights, Twin(model)
-    stepped.learn(example, tags, rate=1)
+    stepped.learn(example, rate=1)
     # The pooled modes scale their inputs' step, as word2vec.c and gensim do.
     inputs = len(tags) + 3
     scale = inputs if "mean" in mode else 1 / inputs if "sum" in mode else 1
@@ -96,7 +98,7 @@ def test_the_twin_goes_down_the_gradient_of_its_loss(mode, objective):
     def loss(name, index, nudge):
         twin = Twin(model)
         twin.weights[name][index] += nudge
-        twin.learn(example, tags, rate=0)
+        twin.learn(example, rate=0)
         return twin.loss
 
     for name, matrix in start.items():
@@ -120,16 +122,16 @@ def check_one_tile(mode, objective, size, window):
     # Only the first token lies in chunk 0.
     text = Text(corpus.tokens, corpus.offsets, *rows, origin=CHUNK_TOKENS - 1)
     planner = Planner(text, model._network())
-    stream, example = next(
-        (stream, example)
-        for stream in range(1, 1000)
-        for example in planner.describe(0, 1, stream)
-        if len(set(example[-1])) == len(example[-1])
+    stream, rings = next(
+        (stream, rings)
+        for stream, rings in enumerate(map(partial(planner.describe, 0, 1), range(1000)))
+        if all(len(set(ring[4])) == len(ring[4]) for ring in rings)
     )
     twin = Twin(model)
-    twin.learn(example, tags, 0.1)
+    for ring in rings:
+        twin.learn(ring, 0.1)
     for backend in on_each_backend(model):
-        loss = walk(text, model._network(to_train=True), range(1), Schedule(stream, 0.1, 0.1))
+        loss = walk(text, model._network(to_train=True), CHUNK_TOKENS, Schedule(stream, 0.1, 0.1))
         assert twin.distance() < 3e-6, (backend, size, window)
         assert loss == pytest.approx(twin.loss, rel=1e-5)
 
@@ -163,10 +165,10 @@ def replay(mode, objective, size, lengths, words=9, spoil=lambda plan: plan, **o
         counts = [2 if mode == "dm-concat" else (1, 9, 0, 3)[at % 4] for at in range(len(lengths))]
         tags = random_sentences(counts, TAGS)
         text = list(map(TaggedDocument, sentences, tags, strict=False))
-    planner = Planner(text_of(Corpus(sentences), model), model._network())
+    planner = Planner(text_of(Corpus(sentences), model, tags), model._network())
     twin = Twin(model)
     for example in spoil(planner.describe(0, sum(lengths), random_stream(1, Purpose.EPOCHS))):
-        twin.learn(example, tags[example[0]], RATE)
+        twin.learn(example, RATE)
     errors, losses = {}, {}
     for backend in on_each_backend(model):
         model.train(text, epochs=1, start_alpha=RATE, end_alpha=RATE, compute_loss=True)
@@ -204,9 +206,9 @@ def test_wide_windows(mode, objective, locks):
 
 def without_a_negative(plan):
     """A negative that equals its target is skipped anyway, so lose one that does not."""
-    *example, negatives = plan[0]
-    negatives.remove(next(word for word in negatives if word != example[1]))
-    return [(*example, negatives), *plan[1:]]
+    _, word, _, _, negatives, _ = plan[0]
+    negatives.remove(next(other for other in negatives if other != word))
+    return plan
 
 
 @pytest.mark.parametrize(
@@ -241,7 +243,7 @@ def test_inference_follows_the_twin_and_writes_nothing(mode, objective):
         planner = Planner(text_of(Corpus([document]), model), model._network())
         for epoch, rate in enumerate(rates):
             for example in planner.describe(0, len(document), substream(stream, epoch), 1):
-                twin.learn(example, [0] * model.dm_tag_count, rate)
+                twin.learn((*example[:5], [0] * model.dm_tag_count), rate)
         for backend in on_each_backend(model):
             error = model.infer_vector(document, *rates, epochs=2) - twin.weights["tags"][0]
             assert np.abs(error).max() < TOLERANCE * rates[0] / size**0.5, (backend, size)
@@ -257,7 +259,7 @@ def test_score_is_the_log_likelihood_of_whole_windows(mode, size):
     for sentence in sentences:
         known, twin = [word for word in sentence if word < 9], Twin(model)
         for at, word in enumerate(known):
-            twin.learn((0, word, known[:at][-10:], known[at + 1 :][:10], []), [], 0)
+            twin.learn((0, word, known[:at][-10:], known[at + 1 :][:10], [], []), 0)
         wanted.append(-twin.loss)
     untouched = Twin(model)
     for _ in on_each_backend(model):
@@ -266,23 +268,17 @@ def test_score_is_the_log_likelihood_of_whole_windows(mode, size):
 
 
 @pytest.mark.parametrize("period", [1, 2, 4])
-@pytest.mark.parametrize("factor", [1, 0.25])
-def test_private_rows_publish_their_share_of_a_change_each_period(factor, period):
+def test_a_lone_worker_learns_the_same_through_copies(period):
     model = random_model("skip-gram", "both", 20, 9)
-    network = replace(model._network(), sampler=Sampler(np.arange(1, 10), 0, 1))
-    text = text_of(Corpus(random_sentences([35] * 1000, 9)), model)
-    chunks, schedule = 4, Schedule(0, 1e-3, 1e-3)
-    matrices = [getattr(network, name) for name in ("words", "sampled", "nodes")]
-    start = np.array(matrices)
-    for first in range(0, chunks, period):
-        before = np.array(matrices)
-        walk(text, network, range(first, first + period), schedule)
-        for matrix, old in zip(matrices, before, strict=True):
-            matrix[:4] = old[:4] + factor * (matrix[:4] - old[:4])
-    wanted = np.array(matrices)
-
-    for matrix, old in zip(matrices, start, strict=True):
-        matrix[:] = old
-    rows = HotRows(np.full(4, factor, np.float32), np.full(4, period, np.int32))
-    walk(text, network, range(chunks), schedule, rows)
-    np.testing.assert_allclose(matrices, wanted, atol=1e-5)
+    text, schedule = text_of(Corpus(random_sentences([35] * 1000, 9)), model), Schedule(0, 1e-3, 0)
+    hot = HotRows(np.int32([7, 0, 3]), np.int32([1, period, period]), np.ones(3, np.float32))
+    for _ in on_each_backend(model):
+        start = Twin(model)
+        walk(text, model._network(), len(text), schedule, Pace(1, 2500))
+        wanted = Twin(model)
+        assert start.distance() > 0.1
+        for name, matrix in start.weights.items():
+            getattr(model._network(), name)[:] = matrix
+        copied = Pace(1, 2500, (hot, HotRows(), HotRows(), hot, hot))
+        walk(text, model._network(), len(text), schedule, copied)
+        assert wanted.distance() < 1e-4

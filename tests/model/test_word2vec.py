@@ -3,6 +3,7 @@
 import gzip
 import logging
 import os
+import pickle
 import signal
 import threading
 import time
@@ -300,7 +301,7 @@ def test_a_callback_stops_training():
 def test_loss():
     model = Word2Vec(TEXT, **SMALL | {"epochs": 3}, compute_loss=True, sg=1)
     assert model.loss_history == sorted(model.loss_history, reverse=True)
-    assert model.get_latest_training_loss() == sum(model.loss_history)
+    assert model.get_latest_training_loss() == pytest.approx(sum(model.loss_history), rel=1e-12)
     assert weights(model) == weights(Word2Vec(TEXT, **SMALL | {"epochs": 3}, sg=1))
     model.train(TEXT, epochs=1)
     assert model.get_latest_training_loss() == model.loss_history[3]
@@ -352,7 +353,7 @@ def test_an_error_in_the_iterable_reaches_the_caller(monkeypatch):
 def test_ctrl_c_joins_the_workers_and_leaves_a_usable_model():
     text = topical(1, 40_000)
     # One chunk alone would take minutes.
-    model = built(text, workers=2, sg=1, window=5_000, negative=50, alpha=1e-6, min_alpha=0)
+    model = built(text, workers=2, sg=1, window=5_000, negative=50, alpha=1e-9, min_alpha=0)
 
     def interrupt():
         while not (model.syn1neg.any() and len(workers_alive()) == 2):
@@ -373,7 +374,7 @@ def test_ctrl_c_joins_the_workers_and_leaves_a_usable_model():
 
 def test_ctrl_c_while_a_worker_starts_joins_it_too(monkeypatch):
     text, start = topical(1, 10_000), threading.Thread.start
-    model = built(text, sg=1, window=5_000, negative=50, alpha=1e-6, min_alpha=0)
+    model = built(text, sg=1, window=5_000, negative=50, alpha=1e-9, min_alpha=0)
 
     def interrupted_start(thread):
         start(thread)
@@ -492,3 +493,15 @@ def test_predict_output_word_is_a_softmax_over_all_words():
     assert model.predict_output_word(["unknown"]) is None
     with pytest.raises(RuntimeError, match="hs=1"):
         model.score(TEXT)
+
+
+@pytest.mark.parametrize("reload", [False, True])
+def test_sorting_a_models_words_keeps_what_it_has_learned(reload):
+    model = Word2Vec(TEXT, **SMALL, hs=1, sorted_vocab=0)
+    model = pickle.loads(pickle.dumps(model)) if reload else model
+    keys, scores = model.wv.index_to_key[:], model.score(TEXT[:5])
+    outputs = model.syn1neg.copy()
+    model.wv.sort_by_descending_frequency()
+    assert model.wv.index_to_key != keys
+    assert (model.syn1neg[[model.wv.get_index(key) for key in keys]] == outputs).all()
+    assert (model.score(TEXT[:5]) == scores).all()

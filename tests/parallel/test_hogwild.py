@@ -2,49 +2,71 @@
 
 import numpy as np
 import pytest
+from lock_step import lock_step
+from training_samples import SMALL, knows_topics, topical
+from twin import text_of
 
-from fastw2v import Word2Vec
+from fastw2v import Corpus, Word2Vec
 from fastw2v.kernel._planner import CHUNK_TOKENS
-from fastw2v.parallel.hogwild import choose_hot_rows
+from fastw2v.parallel.hogwild import choose_paces
 from fastw2v.parallel.trainer import Batch, Schedule
 
-
-def choose(workers, tokens, chunks=None, words=10_000):
-    model = Word2Vec(vector_size=4, hs=1, min_count=1)
-    model.build_vocab_from_freq({word: 10**7 // (word + 1) for word in range(words)})
-    chunks = int(tokens // CHUNK_TOKENS) if chunks is None else chunks
-    batch, schedule = Batch(None, range(chunks), tokens), Schedule(0, 0.025, 0)
-    words, _, sampled, nodes = choose_hot_rows(model._network(), workers, batch, schedule)
-    return words, sampled, nodes
+ZIPF = 10**7 // np.arange(1, 10_001)
 
 
-@pytest.mark.parametrize(("workers", "tokens"), [(0, 1e9), (1, 1e9), (2, 1e5), (3, 1e9)])
-def test_only_two_workers_in_a_long_epoch_copy_rows(workers, tokens):
-    assert [len(rows.periods) for rows in choose(workers, tokens)] == [0, 0, 0]
+def paces(workers, tokens, counts=ZIPF, age=9, **settings):
+    model = Word2Vec(**{"vector_size": 4, "hs": 1, "min_count": 1, "sorted_vocab": 0} | settings)
+    model.build_vocab_from_freq(dict(enumerate(counts.tolist())))
+    batch = Batch(text_of(Corpus([[0] * 100]), model), range(int(tokens)), tokens)
+    return choose_paces(model._network(), workers, batch, Schedule(0, 0.025, 0, 0, 5, age))
 
 
-@pytest.mark.parametrize("words", [1, 2, 40, 10_000])
-def test_the_choice_is_one_that_a_table_can_follow(words):
-    for factors, periods in choose(2, 1e9, words=words):
-        assert len(factors) == len(periods) <= words
-        assert ((factors > 0.5 - 1e-6) & (factors <= 1)).all()
-        assert set(periods) <= {1, 2, 4, 8, 16, 32}
+def pace(*arguments, **settings):
+    """Give that of a model whose youth is over."""
+    return paces(*arguments, **settings)[-1][1]
 
 
-def test_two_workers_merge_colder_rows_less_often_and_scale_only_the_top_of_the_tree():
-    words, sampled, nodes = choose(2, 1e9)
-    for rows in words, sampled, nodes:
-        assert (rows.periods[0], rows.periods[-1]) == (1, 32)
-    assert (np.diff(words.periods) >= 0).all()
-    assert set(words.factors) == set(sampled.factors) == set(nodes.factors[32:]) == {1}
-    assert nodes.factors[0] == pytest.approx(0.5)
+@pytest.mark.parametrize(("workers", "tokens"), [(1, 1e9), (2, CHUNK_TOKENS), (64, 1e5)])
+def test_no_rows_are_copied_by_one_worker_or_in_a_short_run(workers, tokens):
+    assert not any(len(hot.rows) for hot in pace(workers, tokens).hot_rows)
 
 
-@pytest.mark.parametrize(("tokens", "chunks"), [(2e6, None), (1e9, 4)])
-def test_a_short_epoch_or_batch_has_fewer_rows_and_merges_them_after_each_chunk(tokens, chunks):
-    for short, long in zip(choose(2, tokens, chunks), choose(2, 1e9), strict=True):
-        assert set(short.periods) == {1}
-        assert len(short.periods) < len(long.periods)
+@pytest.mark.parametrize("workers", [2, 7, 64])
+def test_many_workers_all_train_prose_and_merge_colder_rows_less_often(workers):
+    chosen = pace(workers, 1e8)
+    words, _, _, sampled, nodes = chosen.hot_rows
+    assert chosen.workers == workers
+    for hot in words, sampled, nodes:
+        assert 0 < len(set(hot.rows)) == len(hot.rows) == len(hot.periods) == len(hot.pulls)
+        assert (np.diff(hot.periods) >= 0).all()
+        assert set(hot.periods) <= {1, 2, 4, 8, 16, 32}
+
+
+def test_the_copied_rows_are_the_hottest_wherever_they_stand():
+    order = np.random.default_rng(0).permutation(len(ZIPF))
+    rows = pace(16, 1e8, ZIPF[order]).hot_rows[0].rows
+    assert order[rows].tolist() == list(range(len(rows)))
+
+
+def test_a_tiny_vocabulary_gets_fewer_workers_and_shorter_spans():
+    tiny = pace(64, 1e8, np.full(20, 10**6), sg=1, window=25, sample=0)
+    assert tiny.workers < 8
+    assert not len(tiny.hot_rows[0].rows) or tiny.span < pace(64, 1e8).span
+
+
+def test_a_young_model_has_shorter_spans_and_every_token_has_a_pace():
+    (young, first), (grown, second) = paces(16, 1e8, age=0)
+    assert (young.start, young.stop, grown.stop) == (0, grown.start, 1e8)
+    assert first.span < second.span
+
+
+@pytest.mark.parametrize("workers", [3, 64])
+def test_workers_in_lock_step_train_every_word_once(workers):
+    model, text = Word2Vec(**SMALL | {"workers": workers}), topical(30_000, words=200)
+    model.build_vocab(text)
+    with lock_step():
+        assert model.train(text, epochs=5) == (1_500_000, 1_500_000)
+    assert knows_topics(model.wv)
 
 
 @pytest.mark.filterwarnings("error")

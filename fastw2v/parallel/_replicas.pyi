@@ -1,9 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-_Matrix = NDArray[np.float32]
-_Rows = NDArray[np.int64]
-
-def touched(matrix: _Matrix, agreed: _Matrix, rows: _Rows) -> NDArray[np.bool_]: ...
-def take_changes(matrix: _Matrix, agreed: _Matrix, rows: _Rows, changes: _Matrix) -> None: ...
-def apply_changes(matrix: _Matrix, agreed: _Matrix, rows: _Rows, changes: _Matrix) -> None: ...
