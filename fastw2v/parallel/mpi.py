@@ -35,6 +35,9 @@ logger = logging.getLogger(__name__)
 # could not each have even that many in a round, they take turns instead.
 _SHORTEST_SHARE = 100
 _LONGEST_SHARE = 40_000_000
+# Once the model's youth is over, ranks cannot afford the short rounds of threads. In longer ones
+# the busy rows are averaged, which slows their learning but still brings them to rest.
+_ROUNDS_A_RUN = 256
 _NAP_SECONDS = 1e-4
 # An abort may kill the launcher's relay of stderr before it has passed on the reason.
 _LAST_WORDS_SECONDS = 0.2
@@ -148,7 +151,8 @@ def plan_rounds(
     total, busy = sum(shares), [rank for rank, share in enumerate(shares) if share]
     rounds = []
     for stage in stages(network, batch.text, range(total), total, schedule):
-        length = min(stage.longest_round, _LONGEST_SHARE * len(busy))
+        length = stage.longest_round if stage.is_young else schedule.epochs * total / _ROUNDS_A_RUN
+        length = min(length, _LONGEST_SHARE * len(busy))
         shortest = max(_SHORTEST_SHARE, stage.shortest_part)
         takes_turns = min(length, stage.gentle_round) < shortest * len(busy)
         if takes_turns:
@@ -164,7 +168,11 @@ def plan_rounds(
 
 
 class _Exchange:
-    """The messages of `replicas.Exchange`."""
+    """The messages of `replicas.Exchange`.
+
+    The ranks meet in `any`, where they may nap. Rows then move by blocking calls, as MPI moves a
+    large message only while it is being called.
+    """
 
     def __init__(self, comm: Any, shares: list[int]) -> None:
         self._comm, self._is_merger = comm, np.array(shares, bool).astype(np.int64)
@@ -178,13 +186,13 @@ class _Exchange:
     def scatter(self, parts: Matrix) -> Matrix:
         received = np.empty((self._comm.size, *self.own(parts).shape), np.float32)
         sent, each = parts[0].size * self._is_merger, [received[0].size] * self._comm.size
-        _wait(self._comm.Ialltoallv([parts, sent], [received, each]))
+        self._comm.Alltoallv([parts, sent], [received, each])
         self.bytes_sent += 2 * (parts.nbytes - received[0].nbytes)  # `gather` sends as much.
         return received
 
     def gather(self, part: Matrix, like: Matrix) -> Matrix:
         parts = np.empty_like(like)
-        _wait(self._comm.Iallgatherv(part, [parts, like[0].size * self._is_merger]))
+        self._comm.Allgatherv(part, [parts, like[0].size * self._is_merger])
         return parts
 
     def own(self, parts: Matrix) -> Matrix:

@@ -74,6 +74,7 @@ class Stage(NamedTuple):
     """Positions in an epoch, and limits on the tokens in each of their rounds."""
 
     tokens: range
+    is_young: bool
     longest_round: float  # at which training is as good as one worker's
     gentle_round: float  # past which even a typical word's changes must be scaled far down
     shortest_part: float  # of a round, for one worker: less would be a few windows, and too lumpy
@@ -88,14 +89,11 @@ def stages(
     longest = min(schedule.epochs * epoch_tokens / _FEWEST_ROUNDS, _GROWN_ROUND / effort)
     youth = _YOUTH / effort - schedule.age * epoch_tokens
     young = int(np.clip(youth - tokens.start, 0, len(tokens)))
-    for part, most in (
-        (tokens[:young], min(longest, _YOUNG_ROUND / effort)),
-        (tokens[young:], longest),
-    ):
+    for part, is_young in (tokens[:young], True), (tokens[young:], False):
         if part:
-            yield Stage(
-                part, most, _GENTLE_ROUND / effort, _WINDOWS_A_PART * _context(network, text)
-            )
+            most = min(longest, _YOUNG_ROUND / effort) if is_young else longest
+            shortest = _WINDOWS_A_PART * _context(network, text)
+            yield Stage(part, is_young, most, _GENTLE_ROUND / effort, shortest)
 
 
 def _context(network: Network, text: Text) -> float:
