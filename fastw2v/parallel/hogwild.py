@@ -27,7 +27,7 @@ _LONGEST_PERIOD = 32
 _MOST_COPIES = 8192
 # A row with this share of a matrix's fetches is merged after each span.
 _BUSY_SHARE = 4e-3
-# A merge costs about as much as this many fetches of a shared row.
+# A merge costs about as much as this many fetches of a row that another core wrote last.
 _FEWEST_FETCHES = 3
 
 
@@ -114,16 +114,16 @@ def _pace(network: Network, text: Text, stage: Stage, workers: int) -> Pace:
         return Pace(workers)
     span = -(-CHUNK_TOKENS // -(-CHUNK_TOKENS // int(apart)))  # A chunk holds whole spans.
     loads, period = loads_of(network, text), np.clip(apart / span, 1, _LONGEST_PERIOD)
-    most = _MOST_COPIES // workers
     words, sampled, nodes = (
-        _hottest(load, span, period, most) for load in (loads.words, loads.sampled, loads.nodes)
+        _hottest(load, span, period, workers) for load in (loads.words, loads.sampled, loads.nodes)
     )
     return Pace(workers, span, (words, HotRows(), HotRows(), sampled, nodes))
 
 
-def _hottest(load: Load, span: int, longest_period: float, most: int) -> HotRows:
-    rows = np.flatnonzero(load.fetches * (span * longest_period) >= _FEWEST_FETCHES)
-    rows = rows[np.argsort(-load.fetches[rows], kind="stable")[:most]]
+def _hottest(load: Load, span: int, longest_period: float, workers: int) -> HotRows:
+    foreign = span * longest_period * (workers - 1) / workers
+    rows = np.flatnonzero(load.fetches * foreign >= _FEWEST_FETCHES)
+    rows = rows[np.argsort(-load.fetches[rows], kind="stable")[: _MOST_COPIES // workers]]
     periods = np.clip(_BUSY_SHARE * load.fetches.sum() / load.fetches[rows], 1, longest_period)
     powers = 1 << np.log2(periods).astype(np.int32)
     return HotRows(rows.astype(np.int32), powers, load.pulls[rows].astype(np.float32))

@@ -39,7 +39,7 @@ def workers_alive():
 @pytest.mark.parametrize("workers", [1, 2, 5])
 @pytest.mark.parametrize("mode", MODES, ids=str)
 def test_words_of_a_topic_become_neighbours(mode, workers):
-    # Long enough for workers to keep private rows.
+    # Long enough for workers to keep copies of rows.
     corpus = Corpus(topical(8_200 * workers if workers > 1 else 2_000))
     model = Word2Vec(corpus, **SMALL | mode | {"workers": workers, "epochs": 1, "window": 2})
     assert knows_topics(model.wv)
