@@ -4,6 +4,7 @@ They take turns of one span, so each merges after all the others have merged sin
 copies. Threads that share two cores seldom lag so far, and hide what that does to the vectors.
 """
 
+from operator import attrgetter
 from unittest import mock
 
 from fastw2v.kernel._walker import Progress
@@ -22,4 +23,6 @@ def train_in_turns(trainer, network, batches, schedule):
 
 def lock_step():
     """Make `train` run its workers in lock step, within a `with` block."""
-    return mock.patch.object(Hogwild, "train", train_in_turns)
+    return mock.patch.multiple(
+        Hogwild, train=train_in_turns, threads=property(attrgetter("workers"))
+    )

@@ -84,7 +84,7 @@ class Hogwild(Trainer):
 
         for batch in batches:
             skipped = batch.tokens.start if skipped is None else skipped
-            for tokens, pace in choose_paces(network, self.workers, batch, schedule):
+            for tokens, pace in choose_paces(network, self.threads, batch, schedule):
                 todo = Tickets(range(tokens.start // CHUNK_TOKENS, -(-tokens.stop // CHUNK_TOKENS)))
                 yield [partial(start, batch._replace(tokens=tokens), pace, todo)] * pace.workers
             if progress.diverged:

@@ -22,7 +22,6 @@ from fastw2v.parallel._rounds import MOST_LANE_COUNT, Epoch, Worker
 from fastw2v.parallel.hogwild import Hogwild
 from fastw2v.parallel.pacing import Stage, loads_of, stages
 from fastw2v.parallel.trainer import Batch, Schedule, Tally, Trainer
-from fastw2v.system.threads import resolve_workers
 
 _SHORTEST_BLOCK = 64
 _USUAL_BLOCK = 256
@@ -75,8 +74,7 @@ class Rounds(Trainer):
             Worker(epoch).train(first_task)
             return 0.0  # The loss is the lanes', and is summed in their order.
 
-        # Threads beyond the cores would only take turns, and the result is the same without them.
-        threads = min(self.workers, layout.lanes, resolve_workers())
+        threads = min(self.threads, layout.lanes)
         tasks = [partial(work, number * layout.lanes // threads) for number in range(threads)]
         return self._run(tasks, progress, network.backend)._replace(
             loss=sum(walker.loss for walker in walkers)

@@ -66,6 +66,11 @@ class Trainer(ABC):
     def __init__(self, workers: int, keeps_loss: bool, advance: Callable[[int], object]) -> None:
         self.workers, self.keeps_loss, self.advance = workers, keeps_loss, advance
 
+    @property
+    def threads(self) -> int:
+        """No more than the cores. Others would only take turns, and wake up with stale rows."""
+        return min(self.workers, resolve_workers())
+
     @abstractmethod
     def train(self, network: Network, batches: Iterable[Batch], schedule: Schedule) -> Tally:
         """Train every batch, unless training diverges. No worker runs once this returns."""
@@ -81,7 +86,7 @@ class Trainer(ABC):
             self.advance((tokens := progress.tokens) - reported)
             reported = tokens
 
-        with training_crew(self.workers, progress, backend) as crew:
+        with training_crew(self.threads, progress, backend) as crew:
             loss = sum(crew.map(lambda task: task(), tasks, report))
         report()
         return Tally(progress.tokens, progress.examples, loss, progress.diverged)

@@ -9,7 +9,7 @@ from training_samples import On, Reiterable, run_python, tagged, topical, weight
 
 from fastw2v import Checkpoint, Corpus, DivergenceError, Doc2Vec, TaggedDocument, Word2Vec
 from fastw2v.kernel.backends import backend_names
-from fastw2v.parallel import rounds
+from fastw2v.parallel import rounds, trainer
 
 SETTINGS = {"vector_size": 12, "min_count": 1, "epochs": 3, "deterministic": True}
 WORD_MODES = {
@@ -43,7 +43,7 @@ def lanes(monkeypatch):
         used.append((layout := choose_layout(stage)).lanes)
         return layout
 
-    monkeypatch.setattr(rounds, "resolve_workers", lambda: 64)
+    monkeypatch.setattr(trainer, "resolve_workers", lambda: 64)
     monkeypatch.setattr(rounds, "choose_layout", note)
     return used
 

@@ -8,6 +8,8 @@ from twin import text_of
 
 from fastw2v import Corpus, Word2Vec
 from fastw2v.kernel._planner import CHUNK_TOKENS
+from fastw2v.parallel import hogwild, trainer
+from fastw2v.parallel._hogwild import Worker
 from fastw2v.parallel.hogwild import choose_paces
 from fastw2v.parallel.trainer import Batch, Schedule
 
@@ -73,3 +75,13 @@ def test_workers_in_lock_step_train_every_word_once(workers):
 def test_a_tree_of_one_word_has_no_pairs_to_share_out():
     model = Word2Vec([["a"] * 100] * 2000, hs=1, negative=0, workers=2, epochs=1, vector_size=8)
     assert not model.syn1.any()
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+def test_no_more_threads_train_than_there_are_cores(cores, monkeypatch):
+    started = []
+    monkeypatch.setattr(trainer, "resolve_workers", lambda: cores)
+    monkeypatch.setattr(hogwild, "Worker", lambda *a: started.append(a[3].workers) or Worker(*a))
+    model = Word2Vec(topical(30_000, words=200), **SMALL | {"workers": 16, "epochs": 5})
+    assert max(started) == cores
+    assert knows_topics(model.wv)
