@@ -40,7 +40,8 @@ cdef class Chooser:
         self.max_outputs = 1 + planner.negative + (MAX_DEPTH if self.has_tree else 0)
         cdef int64_t examples = min(<int64_t>CHUNK, self.text.tokens.shape[0]) + 1
         self.memory = []
-        self.word_rows = row_list(self.memory, examples + self.max_inputs)
+        # An empty side of a ring is read too, and may lie beyond either end of the words.
+        self.word_rows = row_list(self.memory, examples + 3 * self.max_inputs) + self.max_inputs
         self.negative_rows = row_list(self.memory, examples * planner.negative)
 
     cdef Tile *new_tiles(self) except NULL:
